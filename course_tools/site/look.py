@@ -2,10 +2,13 @@
 
 import re
 import shutil
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import uharfbuzz
 from docutils import nodes
+from fontTools.ttLib import TTFont
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -70,12 +73,12 @@ def _copy_assets(app: Sphinx) -> None:
 
 def _subset_font(source: Path, target: Path) -> None:
     """Keep only the letters that the book uses, which is a sixth of the file."""
-    from fontTools import subset, ttLib
-
-    font = ttLib.TTFont(source, recalcTimestamp=False)
-    subsetter = subset.Subsetter(subset.Options(layout_features=["kern", "liga", "tnum"]))
-    subsetter.populate(unicodes=[code for low, high in LETTERS for code in range(low, high + 1)])
-    subsetter.subset(font)
+    wanted = uharfbuzz.SubsetInput()
+    for first, last in LETTERS:
+        wanted.unicode_set.add_range(first, last)
+    wanted.layout_feature_tag_set.set({int.from_bytes(tag) for tag in (b"kern", b"liga", b"tnum")})
+    face = uharfbuzz.subset(uharfbuzz.Face(source.read_bytes()), wanted)
+    font = TTFont(BytesIO(face.blob.data), recalcTimestamp=False)
     font.flavor = "woff"
     font.save(target)
 
