@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import forked
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -100,12 +99,7 @@ def open_page(browser):
 @pytest.fixture(scope="session")
 def course():
     """`course("build", folder)` runs the command in a new process, and returns the result."""
-
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "course_tools", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
-
-    return run
+    return forked.course
 
 
 @pytest.fixture(scope="session")
