@@ -23,8 +23,8 @@ from matplotlib.colors import Normalize
 
 from benchmarks.ratios import Ratio
 from lecture_code import explore
-from lecture_code.explore import style
-from lecture_code.explore.canvas import legend_handles
+from lecture_code.explore import legends, style
+from lecture_code.explore.view import spelt_out
 from lecture_code.explore.widget import ExplorerWidget
 
 MOVES = 15
@@ -42,26 +42,25 @@ class PyplotView:
         self.figure.subplots_adjust(0.02, 0.02, 0.98, 0.89, wspace=0.04)
         self.unused = list(axes[0])
 
-    def panel(
+    def panel(self, title: str = "", *, alt: str, size: Any = None, **settings: Any) -> Axes:
+        return self._set_up(self.unused.pop(0), title=title, **spelt_out(**settings))
+
+    def _set_up(
         self,
-        title: str = "",
-        *,
-        alt: str,
+        ax: Axes,
         axes: bool = True,
         grid: bool = False,
         colourbar: Any = None,
         legend: Any = None,
-        size: Any = None,
         **settings: Any,
     ) -> Axes:
-        ax = self.unused.pop(0)
         for name in ("xticks", "yticks"):
             if isinstance(ticks := settings.get(name), dict):
                 settings |= {name: list(ticks), f"{name[:-1]}labels": list(ticks.values())}
         scales = {key: settings.pop(key) for key in ("xscale", "yscale") if key in settings}
-        ax.set(title=title, **scales, **settings)
+        ax.set(**scales, **settings)
         if legend:
-            ax.legend(legend_handles(legend), list(legend))
+            ax.legend(legends.handles(legend).values(), legend)
         ax.grid(grid)
         ax.axis(axes)
         if axes:
@@ -82,6 +81,8 @@ def _with_interact(explorer: explore.Explorer) -> Sequence[Any]:
     def draw(**values: Any) -> None:
         with matplotlib.rc_context(style.RC):
             print(explorer.draw(PyplotView(sizes), **values))
+            for ax in filter(legends.labelled, pyplot.gcf().axes):
+                ax.legend()
             pyplot.show()
 
     sliders = {

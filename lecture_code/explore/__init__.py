@@ -9,14 +9,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.controls import Choice, Function, Slider, Switch
 from lecture_code.explore.definition import Explorer, explorer, figure
 from lecture_code.explore.view import View
 
 __all__ = [
+    "Axis",
     "Choice",
     "Explorer",
     "Function",
+    "LogAxis",
     "Slider",
     "Switch",
     "View",

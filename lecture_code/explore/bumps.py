@@ -1,23 +1,21 @@
 """Explorers for the chapter *Steps, bumps and hats*: one input."""
 
-from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from lecture_code import bumps
 from lecture_code.activations import activation
-from lecture_code.explore import Choice, Function, Slider, View, explorer, style
-from lecture_code.explore.plots import Floats
-
-Curve = Callable[[Floats], Floats]
+from lecture_code.explore import Choice, Function, Slider, View, explorer, plots, style
+from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
+from lecture_code.explore.plots import Floats, Target
 
 X = np.linspace(0, 1, 961)
-UNIT = {"xlim": (0, 1), "xticks": {0: "0", 0.5: "½", 1: "1"}, "xlabel": "x"}
+UNIT = Axis(0, 1, "x", HALVES)
 HEIGHTS = {"−1": -1.0, "−½": -0.5, "0": 0.0, "½": 0.5, "1": 1.0}
-HEIGHT_TICKS = {height: text for text, height in HEIGHTS.items()}
 PARTS = [4, 8, 16, 32, 64]
-GAP = "#f6dcc8"
+BUILDERS: dict[str, Any] = {"bumps": bumps.staircase, "hats": bumps.broken_line}
 sigmoid = activation("sigmoid")
 
 
@@ -27,15 +25,12 @@ def _bumps(q: int, s: float) -> Floats:
     return -np.diff(steps, axis=0, prepend=1, append=0)
 
 
-THREE_BUMPS = _bumps(3, s=10)
-
-
 @cache
-def _puzzle(f: Curve) -> tuple[Floats, float]:
+def _puzzle(f: Target) -> tuple[Floats, float]:
     """f, scaled to the sliders' range, and the least error that any setting of them leaves."""
     target = f(X) / (abs(f(X)).max() or 1)
     settings = np.array(list(HEIGHTS.values()))[bumps.grid(len(HEIGHTS) - 1, 3)]
-    return target, abs(settings @ THREE_BUMPS - target).max(axis=1).min()
+    return target, abs(settings @ _bumps(3, s=10) - target).max(axis=1).min()
 
 
 @explorer(
@@ -53,27 +48,24 @@ def _puzzle(f: Curve) -> tuple[Floats, float]:
     middle=Slider("middle", HEIGHTS, start=-0.5),
     right=Slider("right", HEIGHTS, start=0.0),
 )
-def bumps_by_hand(view: View, f: Curve, left: float, middle: float, right: float) -> str:
+def bumps_by_hand(view: View, f: Target, left: float, middle: float, right: float) -> str:
     (target, least), heights = _puzzle(f), [left, middle, right]
-    values = heights @ THREE_BUMPS
+    values = heights @ _bumps(3, s=10)
     error = abs(values - target)
     ax = view.panel(
         "Three bumps, set by hand",
         alt="A curve with three level stretches, at the chosen heights, and a dashed target. "
         "The gap between them is shaded, and a bar marks where it is widest.",
-        xlim=(-0.01, 1.01),
-        ylim=(-1.12, 1.12),
-        xticks={0: "0", 1 / 3: "⅓", 2 / 3: "⅔", 1: "1"},
-        yticks=HEIGHT_TICKS,
+        x=Axis(-0.01, 1.01, ticks={0: "0", 1 / 3: "⅓", 2 / 3: "⅔", 1: "1"}),
+        y=Axis(-1.12, 1.12, ticks={height: text for text, height in HEIGHTS.items()}),
         size=style.WIDE,
         grid=True,
-        legend={"f": style.TARGET, "network": style.NETWORK, "error": style.ERROR},
     )
-    ax.fill_between(X[::4], target[::4], values[::4], color=GAP, linewidth=0)
-    ax.plot(X, target, **style.TARGET)
-    ax.plot(X, values, **style.NETWORK)
+    ax.fill_between(X[::4], target[::4], values[::4], color=style.GAP, linewidth=0)
+    ax.plot(X, target, label="f", **style.TARGET)
+    ax.plot(X, values, label="network", **style.NETWORK)
     worst = error.argmax()
-    ax.plot(X[[worst, worst]], [target[worst], values[worst]], **style.ERROR)
+    ax.plot(X[[worst, worst]], [target[worst], values[worst]], label="error", **style.ERROR)
     ax.plot([1 / 6, 1 / 2, 5 / 6], heights, **style.HERE)
     if f"{error.max():.2f}" == f"{least:.2f}":
         view.success("The largest error can go no lower.")
@@ -88,28 +80,19 @@ def bumps_by_hand(view: View, f: Curve, left: float, middle: float, right: float
 )
 def two_steps(view: View, s: float, b: float) -> str:
     first, second = sigmoid(s * (X - 0.3)), sigmoid(s * (X - b))
-    frame = UNIT | {"ylim": (-0.05, 1.05), "yticks": {0: "0", 0.5: "½", 1: "1"}}
-    lines: dict[str, style.Line] = {
-        "at 0.3": {"color": style.GREEN},
-        "at b": {"color": style.PURPLE, "linestyle": (0, (3, 1))},
-    }
-    ax = view.panel("Two steps …", alt="Two S-shaped curves from 0 to 1.", legend=lines, **frame)
-    for step, line in zip([first, second], lines.values(), strict=True):
-        ax.plot(X, step, **line)
-    ax = view.panel(
-        "… and their difference",
-        alt="A bump that rises at the first step and falls at the second.",
-        legend={"bump": style.NETWORK},
-        **frame,
-    )
-    ax.plot(X, first - second, **style.NETWORK)
+    height = Axis(-0.05, 1.05, ticks=HALVES)
+    ax = view.panel("Two steps …", alt="Two S-shaped curves from 0 to 1.", x=UNIT, y=height)
+    ax.plot(X, first, label="at 0.3", color=style.GREEN)
+    ax.plot(X, second, label="at b", color=style.PURPLE, linestyle=(0, (3, 1)))
+    alt = "A bump that rises at the first step and falls at the second."
+    ax = view.panel("… and their difference", alt=alt, x=UNIT, y=height)
+    ax.plot(X, first - second, label="bump", **style.NETWORK)
     return f"2 neurons · height {(first - second).max():.2f}"
 
 
 @cache
-def _errors(f: Curve, kind: str) -> dict[int, float]:
-    build = bumps.staircase if kind == "bumps" else bumps.broken_line
-    return {q: abs(build(f, q)(X) - f(X)).max() for q in PARTS}
+def _errors(f: Target, kind: str) -> list[float]:
+    return [abs(BUILDERS[kind](f, q)(X) - f(X)).max() for q in PARTS]
 
 
 @explorer(
@@ -122,44 +105,29 @@ def _errors(f: Curve, kind: str) -> dict[int, float]:
             "corner": lambda x: 2 * abs(x - 1 / 3),
         },
     ),
-    kind=Choice("made of", ["bumps", "hats"]),
+    kind=Choice("made of", list(BUILDERS)),
     q=Slider("parts q", PARTS, start=8),
 )
-def sum_of_bumps(view: View, f: Curve, kind: str, q: int) -> str:
+def sum_of_bumps(view: View, f: Target, kind: str, q: int) -> str:
     if kind == "bumps":
-        net, terms = bumps.staircase(f, q), f((np.arange(q) + 0.5) / q) * _bumps(q, s=20).T
+        terms = f((np.arange(q) + 0.5) / q) * _bumps(q, s=20).T
     else:
-        net, terms = bumps.broken_line(f, q), f(np.arange(q + 1) / q) * bumps.hats(q)(X)
-    low, high = min(0, f(X).min()), max(0, f(X).max())
-    margin = 0.06 * (high - low) or 1
-    ax = view.panel(
-        f"{terms.shape[1]} {kind}",
-        alt="Narrow bumps or hats stand side by side under the target, and their sum follows it.",
-        ylim=(low - margin, high + margin),
-        legend={"f": style.TARGET, "terms": {"color": style.ORANGE}, "sum": style.NETWORK},
-        **UNIT,
-    )
-    outlines = np.vstack([terms, np.full(terms.shape[1], np.nan)]).T.ravel()
-    ax.plot(np.resize([*X, 1], len(outlines)), outlines, color=style.ORANGE, linewidth=2 / q**0.3)
+        terms = f(np.arange(q + 1) / q) * bumps.hats(q)(X)
+    net, height = BUILDERS[kind](f, q), around(np.append(f(X), 0), room=0.06)
+    alt = "Narrow bumps or hats stand side by side under the target, and their sum follows it."
+    legend = {"f": style.TARGET, "terms": {"color": style.ORANGE}, "sum": style.NETWORK}
+    ax = view.panel(f"{terms.shape[1]} {kind}", alt=alt, x=UNIT, y=height, legend=legend)
+    plots.curves(ax, X, terms.T, color=style.ORANGE, linewidth=2 / q**0.3)
     ax.plot(X, net(X), **style.NETWORK)
     ax.plot(X, f(X), **style.TARGET)
 
-    floor = 1e-12 * margin  # an error below this is rounding
-    errors = np.maximum(list(_errors(f, kind).values()), floor)
-    ax = view.panel(
-        "The error",
-        alt="On logarithmic axes the error falls along a line, as the number of parts grows.",
-        xscale="log",
-        yscale="log",
-        xlim=(3.3, 78),
-        ylim=(min(errors.min() / 2, errors.max() / 200), errors.max() * 3),
-        xticks={q: str(q) for q in PARTS},
-        xlabel="parts q",
-        grid=True,
-        legend={"measured": style.ERROR, "slope −1": style.BOUND},
-    )
-    ax.plot(PARTS, errors, marker="o", markersize=4, **style.ERROR)
-    ax.plot(PARTS, errors[0] * PARTS[0] / np.array(PARTS), **style.BOUND)
+    floor = 5e-14 * (height.end - height.start)  # an error below this is rounding
+    errors = np.maximum(_errors(f, kind), floor)
+    alt = "On logarithmic axes the error falls along a line, as the number of parts grows."
+    sizes = LogAxis(min(errors.min() / 2, errors.max() / 200), errors.max() * 3)
+    ax = view.panel("The error", alt=alt, x=LogAxis(3.3, 78, "parts q", PARTS), y=sizes)
+    ax.plot(PARTS, errors, label="measured", **style.MEASURED)
+    ax.plot(PARTS, errors[0] * PARTS[0] / np.array(PARTS), label="slope −1", **style.BOUND)
     ax.plot(q, error := errors[PARTS.index(q)], **style.HERE)
     size = style.number(error) if error > floor else "at the level of rounding"
     return f"{net.neurons} neurons · measured error {size}"

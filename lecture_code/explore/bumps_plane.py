@@ -1,6 +1,5 @@
 """Explorers for the chapter *Steps, bumps and hats*: two inputs and more."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -10,12 +9,13 @@ from matplotlib.collections import LineCollection, PolyCollection
 from lecture_code import bumps, relu
 from lecture_code.activations import activation
 from lecture_code.explore import Function, Slider, View, explorer, figure, plots, style
+from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.diagram import draw_network
-from lecture_code.explore.plots import BLANK, Floats
+from lecture_code.explore.plots import BLANK, Floats, Target
 from lecture_code.network import Network, compose, side_by_side
 from lecture_code.proofs.linear_regions import Cell
 
-SQUARE = {"xlim": (0, 1), "ylim": (0, 1), "xticks": [0, 1], "yticks": [0, 1], "aspect": "equal"}
+SIDE = Axis(0, 1, ticks=[0, 1])
 
 
 @figure(
@@ -29,8 +29,7 @@ def cross_and_tower(view: View) -> None:
         ("One layer: a cross", cross, 2, "Two ridges that cross, and are highest where they meet."),
         ("Two layers: a tower", sigma(20 * (cross - 1.5)), 1, "A square tower on a flat floor."),
     ]:
-        ax = view.panel(title, alt=alt, **BLANK)
-        _landscape(ax, heights / top, str(top))
+        _landscape(view.panel(title, alt=alt, **BLANK), heights / top, str(top))
 
 
 def _landscape(ax: Axes, heights: Floats, top: str) -> None:
@@ -44,22 +43,30 @@ def _landscape(ax: Axes, heights: Floats, top: str) -> None:
 def hat_in_the_plane(view: View) -> None:
     ax = view.panel("The hat φ", alt="A pyramid with six faces on a flat floor.", **BLANK)
     _landscape(ax, bumps.hat(2)(*plots.square(1.25, 41)), "1")
-    ticks = {-1: "−1", 0: "0", 1: "1"}
+    side = Axis(-1.4, 1.6, ticks=[-1, 0, 1])
     ax = view.panel(
         "From above",
         alt="A square grid cut into triangles by diagonals, with the six round the origin shaded. "
         "The corners of the triangle that holds a marked point have weights 0.3, 0.4 and 0.3.",
-        **SQUARE | {"xlim": (-1.4, 1.6), "ylim": (-1.4, 1.6), "xticks": ticks, "yticks": ticks},
+        x=side,
+        y=side,
+        aspect="equal",
     )
-    ax.fill([1, 1, 0, -1, -1, 0], [0, 1, 1, 0, -1, -1], color="#f6dcc8", linewidth=0)
-    lines = [[(-2, c), (2, c)] for c in ticks] + [[(c, -2), (c, 2)] for c in ticks]
+    ax.fill([1, 1, 0, -1, -1, 0], [0, 1, 1, 0, -1, -1], color=style.GAP, linewidth=0)
+    lines = [[(-2, c), (2, c)] for c in side.ticks] + [[(c, -2), (c, 2)] for c in side.ticks]
     lines += [[(-2, c - 2), (2, c + 2)] for c in range(-2, 3)]
     ax.add_collection(LineCollection(lines, **style.GUIDE))
     ax.plot(0.7, 0.3, **style.HERE)
     card = {"facecolor": style.PAPER, "edgecolor": style.BLUE, "boxstyle": "round,pad=0.15"}
     for u, v in [(0, 0), (1, 0), (1, 1)]:
         weight = bumps.hat(2)(0.7 - u, 0.3 - v)
-        ax.text(u, v, f"{weight:.1f}", ha="center", va="center", bbox=card)
+        ax.text(u, v, f"{weight:.1f}", **style.CENTRED, bbox=card)
+
+
+@cache
+def _roof(f: Target, q: int) -> tuple[Network, float]:
+    net, fine = bumps.interpolant(f, q, n=2), [0.5 + side for side in plots.square(0.5, 65)]
+    return net, abs(net(*fine) - f(*fine)).max()
 
 
 @explorer(
@@ -76,9 +83,9 @@ def hat_in_the_plane(view: View) -> None:
     ),
     q=Slider("parts q", [1, 2, 4, 8], start=4),
 )
-def roof_of_hats(view: View, f: Callable[[Floats, Floats], Floats], q: int) -> str:
+def roof_of_hats(view: View, f: Target, q: int) -> str:
     u, v = (0.5 + side for side in plots.square(0.5, 25))
-    net, target = bumps.interpolant(f, q, n=2), f(u, v)
+    (net, error), target = _roof(f, q), f(u, v)
     roof, middle, half = net(u, v), (target.max() + target.min()) / 2, np.ptp(target) / 2 or 1
     for title, heights, alt in [
         ("The target", target, "A surface over the unit square."),
@@ -86,8 +93,6 @@ def roof_of_hats(view: View, f: Callable[[Floats, Floats], Floats], q: int) -> s
     ]:
         ax = view.panel(title, alt=alt, **BLANK)
         plots.surface(ax, heights - middle, half, labels=("x₁", "x₂"))
-    fine = [0.5 + side for side in plots.square(0.5, 65)]
-    error = abs(net(*fine) - f(*fine)).max()
     return f"{net.neurons} neurons · measured error {style.number(error)}"
 
 
@@ -97,29 +102,19 @@ def roof_of_hats(view: View, f: Callable[[Floats, Floats], Floats], q: int) -> s
 )
 def curse_of_hats(view: View) -> None:
     parts = {1: [1, 3, 9, 27, 125], 2: [1, 3, 5, 7, 11], 3: [1, 3, 5]}
-    dots: dict[int, style.Line] = {
-        n: {"color": style.SERIES[n - 1], "marker": "os^"[n - 1], "linestyle": "none"}
-        for n in parts
-    }
     ax = view.panel(
         "Measured, and proved",
         alt="On logarithmic axes, errors for one, two and three inputs fall along lines of slope "
         "minus one, minus a half and minus a third, each just under its bound.",
-        xscale="log",
-        yscale="log",
-        xlim=(0.8, 160),
-        ylim=(2e-3, 1.4),
-        xlabel="little cubes",
-        ylabel="error",
-        grid=True,
-        legend={f"n = {n}": dot for n, dot in dots.items()}
-        | {"L/q": style.BOUND | {"color": style.MUTED}},
+        x=LogAxis(0.8, 160, "little cubes"),
+        y=LogAxis(2e-3, 1.4, "error"),
     )
-    for n, qs in parts.items():
+    for (n, qs), marker, colour in zip(parts.items(), "os^", style.SERIES, strict=False):
         points = np.vstack([np.full(n, 0.5), np.random.default_rng(0).random((100, n))]).T
         errors = [abs(bumps.interpolant(_pit, q, n)(*points) - _pit(*points)).max() for q in qs]
-        ax.plot(np.power(qs, n), errors, **dots[n])
-        ax.plot([1, 125], [1, 125 ** (-1 / n)], **style.BOUND | {"color": dots[n]["color"]})
+        ax.plot(np.power(qs, n), errors, marker, label=f"n = {n}", color=colour)
+        ax.plot([1, 125], [1, 125 ** (-1 / n)], **style.tinted(style.BOUND, colour))
+    ax.plot([], label="L/q", **style.tinted(style.BOUND, style.MUTED))
 
 
 def _pit(*x: Floats) -> Floats:
@@ -151,11 +146,9 @@ def folded_regions(view: View, k: int, m: int) -> str:
     signs = [_switched_on(plain, cell.corners.mean(axis=0)) for cell in pattern]
     for folds in (0, k):
         net, cells = _folded(m, folds)
-        ax = view.panel(
-            f"{net.neurons} neurons, {len(cells):,} regions",
-            alt="The square, cut into coloured polygons" + ", in mirrored tiles" * bool(folds),
-            **SQUARE,
-        )
+        title = f"{net.neurons} neurons, {len(cells):,} regions"
+        alt = "The square, cut into coloured polygons" + ", in mirrored tiles" * bool(folds)
+        ax = view.panel(title, alt=alt, x=SIDE, y=SIDE, aspect="equal")
         centres = np.array([cell.corners.mean(axis=0) for cell in cells])
         centres = relu.sawtooth(folds)(centres) if folds else centres
         shades = [signs.index(_switched_on(plain, centre)) for centre in centres]

@@ -14,14 +14,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
-from lecture_code.explore import style
+from lecture_code.explore import legends, style
 
-TITLE_HEIGHT, LEGEND_ROW, TITLE_POINTS = 0.34, 0.23, 11.5  # inches, inches, points
+TITLE_HEIGHT, TITLE_POINTS = 0.34, 11.5  # inches, points
 
 
 class Canvas:
@@ -39,22 +37,19 @@ class Canvas:
     ) -> None:
         self.figure = Figure(size, style.DPI)
         self.agg = FigureCanvasAgg(self.figure)
-        width, height = size
-        self.title = self.figure.text(0.5, 1 - 0.22 / height, "", ha="center")
+        self.title = self.figure.text(0.5, 1 - 0.22 / size[1], "", ha="center")
         self.title.set(animated=True, clip_on=False)  # drawn last, and never part of a background
-        foot = self._add_legend(legend) if legend else 0.0
         left, right, bottom = 0.04, 0.04, 0.04
         if axes:
             left = 0.76 if "ylabel" in settings else 0.57
             right, bottom = 0.22, 0.48 if "xlabel" in settings else 0.28
         if colourbar:
             left, right = left - 0.12 * axes, 0.72
-        box = (left / width, (foot + bottom) / height, 1 - right / width, 1 - TITLE_HEIGHT / height)
-        self.figure.subplots_adjust(*box)
+        self._margins, self._still = (left, right, bottom), still
+        self._labelled, self._legend = legend is None, legends.Legend(self.figure)
+        self._legend.show(legends.handles(legend or {}))
+        self._make_room()
         self.ax = self.figure.add_subplot()
-        if still:
-            room = (0, foot / height, 1, 1 - (foot + TITLE_HEIGHT - 0.04) / height)
-            self.figure.set_layout_engine("constrained", rect=room)
         for axis in (self.ax.xaxis, self.ax.yaxis):
             self._add_ticks(axis, settings)
         self.ax.set(**settings)
@@ -80,20 +75,12 @@ class Canvas:
         if isinstance(ticks := settings.get(f"{name}ticks"), Mapping):
             axis.set_ticks(list(settings.pop(f"{name}ticks")), list(ticks.values()))
 
-    def _add_legend(self, entries: Mapping[str, style.Line | str]) -> float:
-        """Put a key under the axes, where it hides nothing, and return its height in inches."""
-        for columns in range(len(entries), 0, -1):
-            key = self.figure.legend(
-                legend_handles(entries),
-                list(entries),
-                loc="lower center",
-                ncols=columns,
-                borderaxespad=0,
-            )
-            if columns == 1 or key.get_window_extent().width <= self.figure.bbox.width:
-                break
-            key.remove()
-        return LEGEND_ROW * -(-len(entries) // columns) + 0.04
+    def _make_room(self) -> None:
+        """Place the axes between the title and the legend."""
+        (width, height), (left, right, bottom) = self.figure.get_size_inches(), self._margins
+        foot, top = (self._legend.height + bottom) / height, 1 - TITLE_HEIGHT / height
+        self.figure.subplots_adjust(left / width, foot, 1 - right / width, top)
+        self._background: Any = None
 
     def _add_colourbar(self, colours: Colormap, ticks: Mapping[float, str]) -> None:
         scale = ScalarMappable(Normalize(min(ticks), max(ticks)), colours)
@@ -109,26 +96,26 @@ class Canvas:
             self.title.set_fontsize(TITLE_POINTS / max(1, excess))
         self.ax.set_prop_cycle(None)
         if (limits := repr((xlim, ylim))) != self._limits:
-            self._limits = limits
+            self._limits, self._background = limits, None
             if xlim is not None:
                 self.ax.set_xlim(xlim)
             if ylim is not None:
                 self.ax.set_ylim(ylim)
             self.reusable &= not (self.ax.get_autoscalex_on() or self.ax.get_autoscaley_on())
-            if self.reusable:
-                self._draw_background()
+            self._note_background()
 
     def finish(self) -> Image.Image:
         """The frame's picture. If the canvas can be used again, its data is then removed."""
         sizes = [text.get_fontsize() for text in (self.title, *self.ax.texts) if text.get_text()]
-        self.reusable = self.reusable and self._background_is_current()
+        self.reusable = self.reusable and self._background_is_untouched()
+        if self._labelled and self._legend.show(legends.labelled(self.ax)):
+            self._make_room()
+        if self._still:
+            height, foot = self.figure.get_figheight(), self._legend.height
+            room = (0, foot / height, 1, 1 - (foot + TITLE_HEIGHT - 0.04) / height)
+            self.figure.set_layout_engine("constrained", rect=room)
         if self.reusable:
-            self.agg.restore_region(self._background)
-            data = [artist for artist in self.ax.get_children() if artist not in self._drawn]
-            for artist in sorted(data, key=Artist.get_zorder):
-                self.ax.draw_artist(artist)
-                artist.remove()
-            self.ax.containers.clear()
+            self._blit([artist for artist in self.ax.get_children() if artist not in self._fixed])
         else:
             self.agg.draw()
         self.figure.draw_artist(self.title)
@@ -136,16 +123,31 @@ class Canvas:
         picture.info["smallest_font"] = min([style.TYPE, *sizes])  # points, for the check of slides
         return picture
 
-    def _draw_background(self) -> None:
-        self.agg.draw()
-        self._background = self.agg.copy_from_bbox(self.figure.bbox)
-        self._drawn, self._drawn_layout = set(self.ax.findobj(include_self=False)), self._layout()
-        for artist in self._drawn:
+    def _blit(self, data: list[Artist]) -> None:
+        shown = sorted(filter(Artist.get_visible, data), key=Artist.get_zorder)
+        if outdated := self._background is None:
+            for artist in shown:
+                artist.set_visible(False)
+            self.agg.draw()
+            self._background = self.agg.copy_from_bbox(self.figure.bbox)
+        self.agg.restore_region(self._background)
+        for artist in shown:
+            artist.set_visible(True)
+            self.ax.draw_artist(artist)
+        for artist in data:
+            artist.remove()
+        self.ax.containers.clear()
+        if outdated:
+            self._note_background()
+
+    def _note_background(self) -> None:
+        self._fixed, self._fixed_layout = set(self.ax.findobj(include_self=False)), self._layout()
+        for artist in self._fixed:
             artist.stale = False  # matplotlib sets this again when the artist is changed
 
-    def _background_is_current(self) -> bool:
-        changed = any(artist.stale for artist in self._drawn)
-        return not changed and self._layout() == self._drawn_layout
+    def _background_is_untouched(self) -> bool:
+        changed = any(artist.stale for artist in self._fixed)
+        return not changed and self._layout() == self._fixed_layout
 
     def _layout(self) -> tuple[Any, ...]:
         """What a frame can alter without making any artist of the background stale."""
@@ -153,14 +155,6 @@ class Canvas:
         shape = ax.get_aspect(), ax.get_box_aspect(), ax.get_position(original=True).bounds
         counts = len(self.figure.get_children()), len(ax.child_axes)
         return ax.get_xlim(), ax.get_ylim(), ax.axison, shape, counts
-
-
-def legend_handles(entries: Mapping[str, style.Line | str]) -> list[Patch | Line2D]:
-    """What a legend shows for each entry: a patch for a colour, and a line for a line's style."""
-    return [
-        Patch(color=look) if isinstance(look, str) else Line2D([], [], **look)
-        for look in entries.values()
-    ]
 
 
 def _decimal(x: float, _position: int) -> str:

@@ -1,7 +1,6 @@
 """Explorers for the chapter *Continuous functions*."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -9,10 +8,11 @@ from numpy.polynomial import Chebyshev
 
 from lecture_code.continuous import interpolate, stone_weierstrass
 from lecture_code.explore import Function, Slider, View, explorer, plots, style
-from lecture_code.support.sampling import Floats, on_points
+from lecture_code.explore.axes import BOX, Axis, LogAxis, around, symmetric
+from lecture_code.explore.plots import BLANK, Floats, Target
+from lecture_code.support.sampling import on_points
 from lecture_code.weierstrass import WeierstrassNetwork
 
-Target = Callable[[Floats], Floats]
 TARGETS: dict[str, Target] = {
     "sin 3x": lambda x: np.sin(3 * x),
     "Runge": lambda x: 1 / (1 + 25 * x**2),
@@ -25,13 +25,6 @@ METHODS: dict[str, style.Line] = {
     "equal spacing": {"color": style.PURPLE, "linewidth": 1.2},
     "Chebyshev": style.POLYNOMIAL,
 }
-
-
-def _range(f: Target, R: float = 1, room: float = 0.3) -> tuple[float, float]:
-    """Limits for the vertical axis that leave room around the target."""
-    values = f(R * X)
-    margin = room * np.ptp(values) or 1
-    return values.min() - margin, values.max() + margin
 
 
 @cache
@@ -59,33 +52,18 @@ def polynomial_race(view: View, f: Target, d: int) -> str:
         for method in METHODS
     }
     heights = np.maximum(list(errors.values()), 1e-17)  # a logarithmic axis has no zero
-    curves = view.panel(
-        f"Degree {d}",
-        alt="The function, dashed, and three polynomials that try to follow it.",
-        xlim=(-1, 1),
-        ylim=_range(f),
-        xticks=[-1, 0, 1],
-        xlabel="x",
-        legend={"f": style.TARGET, **METHODS},
-    )
-    rates = view.panel(
-        "Error against degree",
-        alt="The three errors on a logarithmic scale, with dots at the chosen degree.",
-        xlim=(0, 33),
-        yscale="log",
-        ylim=(heights.min() / 5, heights.max() * 5),
-        xlabel="degree d",
-        grid=True,
-        legend=METHODS,
-    )
-    curves.plot(X, target, **style.TARGET)
-    chosen, readout = DEGREES.index(d), []
+    alt = "The function, dashed, and three polynomials that try to follow it."
+    curves = view.panel(f"Degree {d}", alt=alt, x=BOX, y=around(target, room=0.3))
+    curves.plot(X, target, label="f", **style.TARGET)
+    alt = "The three errors on a logarithmic scale, with dots at the chosen degree."
+    sizes = LogAxis(heights.min() / 5, heights.max() * 5)
+    rates = view.panel("Error against degree", alt=alt, x=Axis(0, 33, "degree d"), y=sizes)
+    chosen = DEGREES.index(d)
     for (method, line), row in zip(METHODS.items(), heights, strict=True):
-        curves.plot(X, _polynomials(f, d)[method], **line)
-        rates.plot(DEGREES, row, **line)
-        rates.plot(d, row[chosen], **(style.HERE | {"color": line["color"]}))
-        readout.append(f"{method} {style.number(errors[method][chosen])}")
-    return "errors: " + " · ".join(readout)
+        curves.plot(X, _polynomials(f, d)[method], label=method, **line)
+        rates.plot(DEGREES, row, label=method, **line)
+        rates.plot(d, row[chosen], **style.tinted(style.HERE, line["color"]))
+    return "errors: " + " · ".join(f"{m} {style.number(errors[m][chosen])}" for m in METHODS)
 
 
 @cache
@@ -109,33 +87,23 @@ def error_budget(view: View, f: Target, R: float, eps: float) -> str:
         net, second = _budget(f, eps, R)
     except ValueError as refusal:  # a reader's f may have a jump, or a pole in the wider box
         for words in ("No network", "Try a larger ε,\nor a smaller box."):
-            plots.message(view.panel(alt=words, **plots.BLANK), words)
+            plots.message(view.panel(alt=words, **BLANK), words)
         return f"refused · {refusal}"
-    x, axis = R * X, {"xlim": (-R, R), "xticks": [-R, 0, R], "xlabel": "x"}
+    x, box = R * X, Axis(-R, R, "x", [-R, 0, R])
     target, p = f(x), net.polynomial(x)
-    band: style.Line = {"color": style.GREEN, "alpha": 0.16, "linewidth": 0}
-    ax = view.panel(
-        f"{net.neurons} neuron{'s' * (net.neurons != 1)}",
-        alt="The network, inside a band of half-width ε around the function.",
-        ylim=_range(f, R),
-        legend={"f": style.TARGET, "N": style.NETWORK, "f ± ε": "#d6efe9"},
-        **axis,
-    )
-    ax.fill_between(x, target - eps, target + eps, **band)
-    ax.plot(x, p + second, **style.NETWORK)
-    ax.plot(x, target, **style.TARGET)
-    ax = view.panel(
-        "The two halves of the error",
-        alt="The errors p − f and N − p, each between the lines at plus and minus ε/2.",
-        ylim=(-0.62, 0.62),
-        yticks={-0.5: "−ε/2", 0: "0", 0.5: "ε/2"},
-        legend={"p − f": style.POLYNOMIAL, "N − p": style.NETWORK, "its bound": style.BOUND},
-        **axis,
-    )
-    ax.plot([-R, R], [[-0.5, 0.5]] * 2, **style.TOLERANCE)
-    ax.plot([-R, R], np.outer([1, 1], [-1, 1]) * net.network_error / eps, **style.BOUND)
-    ax.plot(x, (p - target) / eps, **style.POLYNOMIAL)
-    ax.plot(x, second / eps, **style.NETWORK)
+    alt = "The network, inside a band of half-width ε around the function."
+    ax = view.panel(style.count(net.neurons, "neuron"), alt=alt, x=box, y=around(target, room=0.3))
+    ax.plot(x, target, label="f", **style.TARGET)
+    ax.plot(x, p + second, label="N", **style.NETWORK)
+    ax.fill_between(x, target - eps, target + eps, label="f ± ε", color="#d6efe9", linewidth=0)
+    alt = "The errors p − f and N − p, each between the lines at plus and minus ε/2."
+    ax = view.panel("The two halves of the error", alt=alt, x=box, y=symmetric(None, "ε/2", 1.24))
+    half = eps / 2
+    ax.plot([-R, R], [[-1, 1]] * 2, **style.TOLERANCE)
+    ax.plot(x, (p - target) / half, label="p − f", **style.POLYNOMIAL)
+    ax.plot(x, second / half, label="N − p", **style.NETWORK)
+    bounds = np.outer([-1, 1], [1, 1]) * net.network_error / half
+    plots.curves(ax, [-R, R], bounds, label="its bound", zorder=1.9, **style.BOUND)
     first = f"= {style.number(net.polynomial_error)}, measured"
     if net.polynomial_bound is not None:
         first = f"≤ {style.upper(net.polynomial_bound)}, proved"
@@ -162,27 +130,14 @@ def fixed_layer(view: View, f: Target, slope: float, m: int) -> str:
 
     w = np.linalg.lstsq(neurons(samples), f(samples), rcond=1e-14)[0]
     H, target = neurons(X), f(X)
-    axis = {"xlim": (-1, 1), "xticks": [-1, 0, 1], "xlabel": "x"}
-    ax = view.panel(
-        "The hidden layer",
-        alt="A row of S-shaped curves, one for each neuron.",
-        ylim=(-1.1, 1.1),
-        yticks=[-1, 0, 1],
-        legend={"one neuron each": {"color": style.SKY, "linewidth": 1}},
-        **axis,
-    )
-    gaps = np.full((1, m), np.nan)  # one broken line draws faster than m lines
-    rows = np.vstack([H[::3, :-1], gaps]).T.ravel()
-    ax.plot(np.tile([*X[::3], np.nan], m), rows, color=style.SKY, linewidth=min(1.5, 6 / m**0.5))
-    ax = view.panel(
-        "Their best combination",
-        alt="The fitted network on top of the dashed function.",
-        ylim=_range(f, room=0.15),
-        legend={"f": style.TARGET, "N": style.NETWORK},
-        **axis,
-    )
-    ax.plot(X, H @ w, **style.NETWORK)
-    ax.plot(X, target, **style.TARGET)
+    alt = "A row of S-shaped curves, one for each neuron."
+    legend = {"one neuron each": {"color": style.SKY, "linewidth": 1}}
+    ax = view.panel("The hidden layer", alt=alt, x=BOX, y=symmetric(reach=1.1), legend=legend)
+    plots.curves(ax, X[::3], H[::3, :-1].T, color=style.SKY, linewidth=min(1.5, 6 / m**0.5))
+    alt = "The fitted network on top of the dashed function."
+    ax = view.panel("Their best combination", alt=alt, x=BOX, y=around(target, room=0.15))
+    ax.plot(X, target, label="f", **style.TARGET)
+    ax.plot(X, H @ w, label="N", **style.NETWORK)
     error, largest = np.abs(H @ w - target).max(), np.abs(w).max()
     if error < 1e-9:
         view.success("Nine decimal places, in float64.")

@@ -3,16 +3,14 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lecture_code import relu
 from lecture_code.explore import Slider, View, explorer, figure, style
+from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
 from lecture_code.network import Network
 
-UNIT = {"xlim": (-0.02, 1.02), "xticks": {0: "0", 0.5: "½", 1: "1"}, "xlabel": "x"}
-HEIGHTS = {"ylim": (-0.05, 1.05), "yticks": {0: "0", 0.5: "½", 1: "1"}}
+UNIT, HEIGHT = Axis(-0.02, 1.02, "x", HALVES), Axis(-0.05, 1.05, ticks=HALVES)
 BEFORE: style.Line = {"color": style.MUTED, "linewidth": 1.2}
-AVERAGE: style.Line = {"color": style.ORANGE, "linestyle": (0, (3, 1))}
 GRID = np.linspace(0, 1, 129)
 
 
@@ -27,23 +25,14 @@ def sawtooth_folding(view: View, k: int) -> str:
     before = relu.sawtooth(k - 1)(x) if k > 1 else x
     old, new = "g" + style.subscript(k - 1) if k > 1 else "x", "g" + style.subscript(k)
     line: style.Line = {"linewidth": min(2.4, 8 / k)}
-    ax = view.panel(
-        f"Fold {old} at ½ …",
-        alt="The previous sawtooth, with its upper half folded down along the line at one half.",
-        legend={"before": BEFORE, "folded": style.POLYNOMIAL},
-        **UNIT,
-        **HEIGHTS,
-    )
+    alt = "The previous sawtooth, with its upper half folded down along the line at one half."
+    legend = {"before": BEFORE, "folded": style.POLYNOMIAL}
+    ax = view.panel(f"Fold {old} at ½ …", alt=alt, x=UNIT, y=HEIGHT, legend=legend)
     ax.plot([0, 1], [0.5, 0.5], linestyle=":", **style.GUIDE)
     ax.plot(x, before, **BEFORE)
     ax.plot(x, np.minimum(before, 1 - before), **(style.POLYNOMIAL | line))
-    ax = view.panel(
-        f"… and stretch: {new}",
-        alt="The new sawtooth, with twice as many pieces.",
-        legend={"network": style.NETWORK},
-        **UNIT,
-        **HEIGHTS,
-    )
+    alt, legend = "The new sawtooth, with twice as many pieces.", {"network": style.NETWORK}
+    ax = view.panel(f"… and stretch: {new}", alt=alt, x=UNIT, y=HEIGHT, legend=legend)
     ax.plot(x, net(x), **(style.NETWORK | line))
     return f"{style.count(k, 'layer')} · {net.neurons} neurons · {relu.pieces(net)} pieces"
 
@@ -58,24 +47,16 @@ def sawtooth_folding(view: View, k: int) -> str:
 def yarotsky_square(view: View, R: float, eps: float) -> str:
     net = relu.square(eps=eps, R=R)
     x, knots = np.linspace(-R, R, 1025), np.linspace(-R, R, 2 ** (net.depth + 1) + 1)
-    axis = {"xlim": (-1.03 * R, 1.03 * R), "xticks": [-R, 0, R], "xlabel": "x"}
-    ax = view.panel(
-        f"{len(knots) - 1} chords",
-        alt="A broken line whose corners lie on the dashed parabola.",
-        ylim=(-0.05 * R**2, 1.05 * R**2),
-        legend={"x²": style.TARGET, "S": style.NETWORK},
-        **axis,
-    )
+    box, height = Axis(-1.03 * R, 1.03 * R, "x", [-R, 0, R]), around([0, R**2], room=0.05)
+    alt = "A broken line whose corners lie on the dashed parabola."
+    legend = {"x²": style.TARGET, "S": style.NETWORK}
+    ax = view.panel(f"{len(knots) - 1} chords", alt=alt, x=box, y=height, legend=legend)
     ax.plot(knots, net(knots), marker="o", markersize=max(0, 8 - 1.3 * net.depth), **style.NETWORK)
     ax.plot(x, x**2, **style.TARGET)
-    ax = view.panel(
-        "The error",
-        alt="A row of equal arches between zero and the tolerance.",
-        ylim=(-0.05, 1.1),
-        yticks={0: "0", 1: "ε"},
-        legend={"S − x²": style.ERROR, "tolerance": style.TOLERANCE},
-        **axis,
-    )
+    alt = "A row of equal arches between zero and the tolerance."
+    height = Axis(-0.05, 1.1, ticks={0: "0", 1: "ε"})
+    legend = {"S − x²": style.ERROR, "tolerance": style.TOLERANCE}
+    ax = view.panel("The error", alt=alt, x=box, y=height, legend=legend)
     error = net(x) - x**2
     ax.plot(x, error / eps, color=style.VERMILION, linewidth=min(2, 5 / net.depth))
     ax.plot([-R, R], [1, 1], **style.TOLERANCE)
@@ -91,28 +72,16 @@ def yarotsky_square(view: View, R: float, eps: float) -> str:
 )
 def cost_of_a_square(view: View) -> None:
     eps = np.logspace(-1, -12, 111)
-    counts: dict[str, tuple[ArrayLike, style.Line]] = {
-        "ReLU, one layer": (np.floor(1 / np.sqrt(2 * eps)), style.BOUND),
-        "ReLU, deep": ([relu.square(eps=e).neurons for e in eps], style.NETWORK),
-        "smooth": (np.full(len(eps), 2), {"color": style.GREEN, "linestyle": (0, (2, 1))}),
-    }
     ax = view.panel(
         "The price of a square",
         alt="As the tolerance shrinks, the count for one ReLU layer climbs towards a million, the "
         "deep count creeps up to about sixty, and the smooth count stays at two.",
-        xscale="log",
-        yscale="log",
-        xlim=(1e-1, 1e-12),
-        ylim=(1, 1e6),
-        xticks={10.0**-power: style.number(10.0**-power) for power in (3, 6, 9, 12)},
-        yticks={1: "1", 100: "100", 1e4: "10⁴", 1e6: "10⁶"},
-        xlabel="tolerance ε",
-        ylabel="neurons",
-        grid=True,
-        legend={name: line for name, (_, line) in counts.items()},
+        x=LogAxis(1e-1, 1e-12, "tolerance ε", [1e-3, 1e-6, 1e-9, 1e-12]),
+        y=LogAxis(1, 1e6, "neurons", [1, 1e2, 1e4, 1e6]),
     )
-    for neurons, line in counts.values():
-        ax.plot(eps, neurons, **line)
+    ax.plot(eps, np.floor(1 / np.sqrt(2 * eps)), label="ReLU, one layer", **style.BOUND)
+    ax.plot(eps, [relu.square(eps=e).neurons for e in eps], label="ReLU, deep", **style.NETWORK)
+    ax.plot(eps, np.full(len(eps), 2), label="smooth", color=style.GREEN, linestyle=(0, (2, 1)))
 
 
 def _chaser(k: int, m: int) -> Network:
@@ -145,28 +114,23 @@ def sawtooth_chase(view: View, k: int, m: int) -> str:
         f"{m} shallow neurons, {2 * k} deep",
         alt="The shallow network follows the first teeth of the sawtooth, and then runs level. "
         "The area between the two is shaded.",
-        legend={"sawtooth": style.TARGET, "shallow": style.NETWORK},
-        **UNIT,
-        **HEIGHTS,
+        x=UNIT,
+        y=HEIGHT,
     )
-    ax.fill_between(GRID, target, values, color="#f6dcc8", linewidth=0)
-    ax.plot(GRID, values, **style.NETWORK)
-    ax.plot(GRID, target, **style.TARGET)
+    ax.fill_between(GRID, target, values, color=style.GAP, linewidth=0)
+    ax.plot(GRID, target, label="sawtooth", **style.TARGET)
+    ax.plot(GRID, values, label="shallow", **style.NETWORK)
     ax = view.panel(
         "The error",
         alt=f"The average error falls steadily, but the largest stays at one half until there are "
         f"{2**k} neurons. Then both are zero.",
-        xlim=(0, 34),
-        ylim=(-0.03, 0.55),
-        xticks=[0, 8, 16, 24, 32],
-        yticks={0: "0", 0.25: "¼", 0.5: "½"},
-        xlabel="shallow neurons m",
-        legend={"largest": style.ERROR, "average": AVERAGE},
+        x=Axis(0, 34, "shallow neurons m", [0, 8, 16, 24, 32]),
+        y=Axis(-0.03, 0.55, ticks={0: "0", 0.25: "¼", 0.5: "½"}),
     )
     widths = range(2, 33)
-    curves = np.transpose([_errors(k, width) for width in widths])
-    for errors, line in zip(curves, [style.ERROR, AVERAGE], strict=True):
-        ax.plot(widths, errors, **line)
+    errors = np.array([_errors(k, width) for width in widths])
+    ax.plot(widths, errors[:, 0], label="largest", **style.ERROR)
+    ax.plot(widths, errors[:, 1], label="average", color=style.ORANGE, linestyle=(0, (3, 1)))
     largest, average = _errors(k, m)
     ax.plot([m, m], [largest, average], **style.HERE)
     if largest == 0:

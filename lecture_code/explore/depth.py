@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from scipy.linalg import block_diag
 
 import lecture_code as lc
-from lecture_code.explore import Choice, Slider, View, explorer, figure, style
+from lecture_code.explore import Choice, Slider, View, explorer, figure, plots, style
+from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.diagram import draw_network
 from lecture_code.explore.plots import BLANK
 
@@ -32,10 +33,8 @@ def _draw_plan(ax: Axes, layers: list[tuple[int, ...]], inputs: list[str]) -> No
         groups = np.split(ys, np.cumsum(sizes)[:-1])
         ys = np.array([group.mean() for group in groups])
         for group, y in zip(groups, ys, strict=True):
-            for start in group:
-                ax.plot([left, right], [start, y], **style.GUIDE)
-            label = GATE_LABELS[len(group)]
-            ax.text(right, y, label, ha="center", va="center", bbox=box)
+            plots.curves(ax, [left, right], [[start, y] for start in group], **style.GUIDE)
+            ax.text(right, y, GATE_LABELS[len(group)], **style.CENTRED, bbox=box)
     ax.plot(xs[-2:], [ys[0], ys[0]], **style.GUIDE)
     ax.text(xs[-1] + 0.02, ys[0], "N", va="center")
 
@@ -59,7 +58,7 @@ def tournament(view: View) -> None:
 
 
 @cache
-def _pair_gate(delta: float) -> "lc.Network":
+def _pair_gate(delta: float) -> lc.Network:
     return lc.multiply(eps=delta, R=2, bits="auto")
 
 
@@ -68,9 +67,7 @@ def _pair_gate(delta: float) -> "lc.Network":
     "on the rescaled box, and δ is chosen so that the bound is just under ε at the last layer.",
     n=Choice("factors n", [4, 8, 16], start=16),
     R=Choice("half-width R", [1, 1.5, 2]),
-    eps=Slider(
-        "tolerance ε", {style.number(10.0**-k): 10.0**-k for k in range(1, 7)}, start="10⁻³"
-    ),
+    eps=Slider("tolerance ε", [10.0**-k for k in range(1, 7)], start=1e-3),
 )
 def deep_product(view: View, n: int, R: float, eps: float) -> str:
     delta = math.expm1(math.log1p(0.9 * eps / R**n) / (n - 1))
@@ -84,18 +81,13 @@ def deep_product(view: View, n: int, R: float, eps: float) -> str:
     ax = view.panel(
         "Error after each layer",
         alt="The error and its bound climb from layer to layer, and end below the tolerance.",
-        xlim=(0.7, 4.3),
-        ylim=(1e-15, 1),
-        yscale="log",
-        xlabel="layer",
-        xticks=[1, 2, 3, 4],
-        yticks=np.logspace(-15, 0, 6),
+        x=Axis(0.7, 4.3, "layer", [1, 2, 3, 4]),
+        y=LogAxis(1e-15, 1, ticks=np.logspace(-15, 0, 6)),
         size=style.WIDE,
-        legend={"measured": style.ERROR, "bound": style.BOUND, "ε": style.TOLERANCE},
     )
-    ax.plot([0, 5], [eps, eps], **style.TOLERANCE)
-    ax.plot(layers, bounds, marker="s", markersize=4, **style.BOUND)
-    ax.plot(layers, errors, marker="o", markersize=5, **style.ERROR)
+    ax.plot(layers, errors, label="measured", zorder=3, **style.MEASURED)
+    ax.plot(layers, bounds, label="bound", marker="s", markersize=4, **style.BOUND)
+    ax.axhline(eps, label="ε", zorder=1.9, **style.TOLERANCE)
     return (
         f"{4 * (n - 1)} neurons · δ = {style.number(delta)} · bound {style.upper(bounds[-1])}"
         f" · measured error {style.number(errors[-1])}"
@@ -111,15 +103,12 @@ def depth_counts(view: View) -> None:
     ax = view.panel(
         alt="On a logarithmic scale, the count for one layer is a steep straight line. The "
         "counts for two and three layers flatten, and lie far below the shallow lower bound.",
-        xlim=(2, 40),
-        ylim=(1, 1e6),
-        yscale="log",
-        xlabel="factors n",
-        ylabel="neurons",
+        x=Axis(2, 40, "factors n"),
+        y=LogAxis(1, 1e6, "neurons"),
         size=style.WIDE,
     )
     ax.fill_between(ns, 1, [_shallow_floor(n) for n in ns], color=style.FAINT)
-    ax.text(29, 2e4, "too few for\none layer", ha="center", va="center", color=style.INK)
+    ax.text(29, 2e4, "too few for\none layer", **style.CENTRED)
     # Two layers come first, and so take the colour that they have in the first chapter.
     labels = {2: (28, 650, "two layers"), 1: (4, 3e4, "one layer"), 3: (27, 30, "three layers")}
     for (k, (x, y, name)), colour in zip(labels.items(), style.SERIES, strict=False):
@@ -140,18 +129,12 @@ def best_plan(view: View, n: int, method: str, k: int) -> str:
     plan = lc.plan(n, depth=k, method=method)
     alt = f"A network with {n} inputs, and hidden layers of widths {list(plan.widths)}."
     draw_network(view.panel("The network", alt=alt, **BLANK), [n, *plan.widths, 1])
-    ax = view.panel(
-        "Neurons at each depth",
-        alt="The number of neurons drops steeply from one layer to two, and soon levels off.",
-        xlim=(0.7, 5.3),
-        ylim=(3, max(100, 2.0 ** (n + 2))),
-        yscale="log",
-        xlabel="depth at most k",
-        xticks=list(DEPTHS),
-        legend={"best plan": style.NETWORK, "one-layer bound": style.BOUND},
-    )
-    ax.plot([0, 6], [_shallow_floor(n)] * 2, **style.BOUND)
-    ax.plot(DEPTHS, [lc.plan(n, depth=j, method=method).neurons for j in DEPTHS], **style.NETWORK)
+    alt = "The number of neurons drops steeply from one layer to two, and soon levels off."
+    depths, neurons = Axis(0.7, 5.3, "depth at most k", DEPTHS), LogAxis(3, max(100, 4 * 2.0**n))
+    ax = view.panel("Neurons at each depth", alt=alt, x=depths, y=neurons)
+    counts = [lc.plan(n, depth=j, method=method).neurons for j in DEPTHS]
+    ax.plot(DEPTHS, counts, label="best plan", **style.NETWORK)
+    ax.axhline(_shallow_floor(n), label="one-layer bound", zorder=1.9, **style.BOUND)
     ax.plot(k, plan.neurons, **style.HERE)
     if plan.neurons < _shallow_floor(n):
         view.success("Fewer than one layer needs.")
@@ -175,20 +158,11 @@ def _finest(n: int, depth: int | None) -> float:
 
 @figure(caption="The finest tolerance that the library proves in float64, with tanh and R = 1.")
 def depth_precision(view: View) -> None:
+    wide, deep = [2, 3, 4, 6, 8, 12], [2, 4, 8, 16, 32, 64]
     ax = view.panel(
         alt="The error of one layer climbs steeply with n; that of a tree climbs slowly.",
-        xlim=(1.8, 72),
-        ylim=(1e-10, 1),
-        xscale="log",
-        yscale="log",
-        xlabel="factors n",
-        ylabel="finest ε",
-        xticks={2**k: str(2**k) for k in range(1, 7)},
-        legend={
-            "one layer": {"color": style.VERMILION, "marker": "s"},
-            "tree": {"color": style.BLUE, "marker": "o"},
-        },
+        x=LogAxis(1.8, 72, "factors n", deep),
+        y=LogAxis(1e-10, 1, "finest ε"),
     )
-    wide, deep = [2, 3, 4, 6, 8, 12], [2, 4, 8, 16, 32, 64]
-    ax.plot(wide, [_finest(n, 1) for n in wide], color=style.VERMILION, marker="s")
-    ax.plot(deep, [_finest(n, None) for n in deep], color=style.BLUE, marker="o")
+    ax.plot(wide, [_finest(n, 1) for n in wide], "s-", label="one layer", color=style.VERMILION)
+    ax.plot(deep, [_finest(n, None) for n in deep], "o-", label="tree", color=style.BLUE)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +13,7 @@ from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
 from lecture_code.explore import plots, style
-
-if TYPE_CHECKING:
-    from lecture_code.network import Network
+from lecture_code.network import Network
 
 DOT = Path.circle(radius=0.5)
 MOST_ROWS = 16  # a wider layer shows its first and last neurons, with dots between
@@ -25,7 +23,7 @@ COLUMNS_PER_INCH = 2.6  # a deeper network shows its first and last layers
 
 def draw_network(
     ax: Axes,
-    network: "Network | Sequence[int]",
+    network: Network | Sequence[int],
     *,
     inputs: Sequence[str] = (),
     output: str = "",
@@ -121,4 +119,4 @@ def _join(ax: Axes, xs: Any, ys: Any, block: NDArray[Any] | None, strength: NDAr
 
 
 def _write(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
-    ax.text(x, y, text, **{"ha": "center", "va": "center", **look})
+    ax.text(x, y, text, **style.CENTRED | look)

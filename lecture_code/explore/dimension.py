@@ -1,16 +1,14 @@
 """Explorers for the chapter *Escaping the curse*: networks whose neurons are drawn at random."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from lecture_code import bumps, dimension
 from lecture_code.explore import Choice, Function, Slider, View, explorer, plots, style
-from lecture_code.explore.plots import Floats
+from lecture_code.explore.axes import Axis, LogAxis, around, in_full
+from lecture_code.explore.plots import Floats, Target
 from lecture_code.network import Network
-
-Curve = Callable[[Floats], Floats]
 
 RHO, STEEPNESS = 3, 1000  # the defaults of `bell_steps`
 DRAWS = {1: 12, 30: 4, 1000: 1}  # with few inputs, one draw's error is mostly luck
@@ -46,15 +44,13 @@ def random_bell(view: View, neurons: str, n: int, m: int) -> str:
     target, radii = np.exp(-(lengths**2) / 2), RHO * LINE
     shown = values[m][0]
     ax = view.panel(
-        f"The bell with {n:,} input{'s' * (n > 1)}",
+        f"The bell with {style.count(n, 'input')}",
         alt="Dots scatter about a curve that falls from 1 to 0, closer as the width grows.",
-        xlim=(0, RHO),
-        ylim=(min(-0.25, shown.min() - 0.1), max(1.25, shown.max() + 0.1)),
-        xlabel="length |x|",
-        legend={"f": style.TARGET, "network": style.BLUE},
+        x=Axis(0, RHO, "length |x|"),
+        y=Axis(min(-0.25, shown.min() - 0.1), max(1.25, shown.max() + 0.1)),
     )
-    ax.plot(lengths, shown, ".", color=style.BLUE, markersize=4)
-    ax.plot(radii, np.exp(-(radii**2) / 2), **style.TARGET)
+    ax.plot(radii, np.exp(-(radii**2) / 2), label="f", **style.TARGET)
+    ax.plot(lengths, shown, ".", label="network", color=style.BLUE, markersize=4)
 
     errors = [_rms(values[width] - target) for width in WIDTHS]
     roots, C = np.sqrt(WIDTHS), np.sqrt(n)
@@ -62,18 +58,12 @@ def random_bell(view: View, neurons: str, n: int, m: int) -> str:
     ax = view.panel(
         "The RMS error",
         alt="On logarithmic axes the error falls with the width, below a line of slope −½.",
-        xscale="log",
-        yscale="log",
-        xlim=(11, 7000),
-        ylim=(0.003, 1 if neurons == "sine" else 80),
-        xticks={width: str(width) for width in WIDTHS},
-        xlabel="width m",
-        grid=True,
-        legend={"measured": style.ERROR, "theorem": style.BOUND, "best constant": style.GUIDE},
+        x=LogAxis(11, 7000, "width m", in_full(*WIDTHS)),
+        y=LogAxis(0.003, 1 if neurons == "sine" else 80),
     )
-    ax.plot([11, 7000], [target.std()] * 2, **style.GUIDE)
-    ax.plot(WIDTHS, errors, marker="o", markersize=4, **style.ERROR)
-    ax.plot(WIDTHS, bounds, **style.BOUND)
+    ax.plot(WIDTHS, errors, label="measured", **style.MEASURED)
+    ax.plot(WIDTHS, bounds, label="theorem", **style.BOUND)
+    ax.axhline(target.std(), label="best constant", zorder=1.9, **style.GUIDE)
     ax.plot(m, errors[i := WIDTHS.index(m)], **style.HERE)
     return (
         f"RMS error {style.number(errors[i])} · theorem {style.upper(bounds[i])} · "
@@ -82,7 +72,7 @@ def random_bell(view: View, neurons: str, n: int, m: int) -> str:
 
 
 @cache
-def _staircase(f: Curve) -> tuple[Network, dict[int, float]]:
+def _staircase(f: Target) -> tuple[Network, dict[int, float]]:
     """A wide network for f, and for each m the RMS distance from it of 30 random narrow ones."""
     wide = bumps.staircase(f, 128, s=4)
     target = wide(LINE)
@@ -103,37 +93,21 @@ def _staircase(f: Curve) -> tuple[Network, dict[int, float]]:
     ),
     m=Slider("draws m", SAMPLES, start=64),
 )
-def drawn_steps(view: View, f: Curve, m: int) -> str:
+def drawn_steps(view: View, f: Target, m: int) -> str:
     wide, errors = _staircase(f)
     V, target = abs(wide.layers[1][0]).sum(), f(LINE)
     values = dimension.maurey(wide, m)(LINE)
-    low, high = min(target.min(), values.min()), max(target.max(), values.max())
-    margin = 0.06 * (high - low if V else abs(high)) or 1
-    ax = view.panel(
-        f"{m} steps of equal size",
-        alt="A staircase with equal steps at random places roughly follows the target.",
-        xlim=(0, 1),
-        ylim=(low - margin, high + margin),
-        xlabel="x",
-        legend={"f": style.TARGET, "network": style.NETWORK},
-    )
-    ax.plot(LINE, values, **style.NETWORK)
-    ax.plot(LINE, target, **style.TARGET)
-    ax = view.panel(
-        "The RMS distance",
-        alt="On logarithmic axes the distance falls along a line of slope −½, below the bound.",
-        xscale="log",
-        yscale="log",
-        xlim=(3, 340),
-        ylim=((V or 1) / 150, V or 1),
-        xticks={count: str(count) for count in SAMPLES},
-        xlabel="draws m",
-        grid=True,
-        legend={"measured": style.ERROR, "V/√m": style.BOUND},
-    )
+    alt = "A staircase with equal steps at random places roughly follows the target."
+    height = around([target, values], room=0.06) if V else around([0, 2 * target[0]])
+    ax = view.panel(f"{m} steps of equal size", alt=alt, x=Axis(0, 1, "x"), y=height)
+    ax.plot(LINE, target, label="f", **style.TARGET)
+    ax.plot(LINE, values, label="network", **style.NETWORK)
+    alt = "On logarithmic axes the distance falls along a line of slope −½, below the bound."
+    draws, distances = LogAxis(3, 340, "draws m", SAMPLES), LogAxis((V or 1) / 150, V or 1)
+    ax = view.panel("The RMS distance", alt=alt, x=draws, y=distances)
     if not V:
         plots.message(ax, "A constant needs no steps.")
-    ax.plot(SAMPLES, list(errors.values()), marker="o", markersize=4, **style.ERROR)
-    ax.plot(SAMPLES, V / np.sqrt(SAMPLES), **style.BOUND)
+    ax.plot(SAMPLES, list(errors.values()), label="measured", **style.MEASURED)
+    ax.plot(SAMPLES, V / np.sqrt(SAMPLES), label="V/√m", **style.BOUND)
     ax.plot(m, errors[m], **style.HERE)
     return f"V = {style.number(V)} · RMS distance {style.number(errors[m] if V else 0)}"

@@ -1,15 +1,13 @@
 """Explorers for the chapter *Escaping the curse*: a fixed layer, a second layer, and a tree."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from lecture_code import bumps, dimension
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
-from lecture_code.explore.plots import Floats
-
-Part = Callable[[Floats, Floats], Floats]
+from lecture_code.explore.axes import HALVES, Axis, LogAxis
+from lecture_code.explore.plots import BLANK, Floats, Target
 
 CUBE = dimension.corners(8)
 PARITIES = dimension.hadamard(8)[:, np.argsort(CUBE.sum(axis=1), kind="stable")]
@@ -36,30 +34,18 @@ def _least_errors(layer: str) -> Floats:
 )
 def parity_errors(view: View, layer: str, m: int) -> str:
     errors = _least_errors(layer)
-    frame = {"ylim": (-0.04, 1.04), "yticks": {0: "0", 0.5: "½", 1: "1"}}
-    ax = view.panel(
-        "Mean squared errors",
-        alt="256 bars, which are lower for parities of few inputs than for the rest.",
-        xlim=(0, 256),
-        xticks={5: "1", 23: "2", 65: "3", 128: "4", 191: "5", 233: "6", 251: "7"},
-        xlabel="inputs in the parity",
-        legend={"each parity": style.ORANGE, "average": style.ERROR},
-        **frame,
-    )
-    ax.stairs(errors[m], fill=True, color=style.ORANGE)
-    ax.plot([0, 256], [errors[m].mean()] * 2, **style.ERROR)
-    ax = view.panel(
-        "Their average",
-        alt="The average error falls from 1 to 0 along the theorem's straight line.",
-        xlim=(-8, 264),
-        xticks=[0, 128, 255],
-        xlabel="width m",
-        grid=True,
-        legend={"measured": style.VERMILION, "theorem": style.BOUND},
-        **frame,
-    )
-    ax.plot([0, 255], [255 / 256, 0], **style.BOUND)
-    ax.plot(WIDTHS, errors[WIDTHS].mean(axis=1), "o", color=style.VERMILION)
+    height = Axis(-0.04, 1.04, ticks=HALVES)
+    middles = {5: "1", 23: "2", 65: "3", 128: "4", 191: "5", 233: "6", 251: "7"}
+    alt = "256 bars, which are lower for parities of few inputs than for the rest."
+    parities = Axis(0, 256, "inputs in the parity", middles)
+    ax = view.panel("Mean squared errors", alt=alt, x=parities, y=height)
+    ax.stairs(errors[m], label="each parity", fill=True, color=style.ORANGE)
+    ax.axhline(errors[m].mean(), label="average", **style.ERROR)
+    alt = "The average error falls from 1 to 0 along the theorem's straight line."
+    widths = Axis(-8, 264, "width m", [0, 128, 255])
+    ax = view.panel("Their average", alt=alt, x=widths, y=height, grid=True)
+    ax.plot(WIDTHS, errors[WIDTHS].mean(axis=1), "o", label="measured", color=style.VERMILION)
+    ax.plot([0, 255], [255 / 256, 0], label="theorem", zorder=1.9, **style.BOUND)
     ax.plot(m, errors[m].mean(), **style.HERE)
     return f"average {abs(errors[m].mean()):.2f} · worst {abs(errors[m].max()):.2f}"
 
@@ -71,12 +57,12 @@ def parity_errors(view: View, layer: str, m: int) -> str:
 )
 def two_tables(view: View) -> None:
     x = dimension.corners(5)
-    frame = {"xlim": (0, 1), "ylim": (0, 1), "xticks": [], "yticks": [], "xlabel": "y"}
-    ax = view.panel("The target H", alt="An intricate pattern in two colours.", ylabel="x", **frame)
+    columns, rows = Axis(0, 1, "y", []), Axis(0, 1, "x", [])
+    ax = view.panel("The target H", alt="An intricate pattern in two colours.", x=columns, y=rows)
     plots.heatmap(ax, dimension.hadamard(5)[::-1], -1.4, 1.4)
     rounded = np.floor(x @ [1.9, 0.9, 0.6, 0.3, 0.2]) + 0.5
     neuron = np.tanh(rounded[:, None] + x @ [-1.6, -1, 0.6, -0.5, -0.3] - 0.6)
-    ax = view.panel("One rounded neuron", alt="Four kinds of stripe.", ylabel="x", **frame)
+    ax = view.panel("One rounded neuron", alt="Four kinds of stripe.", x=columns, y=rows)
     plots.heatmap(ax, neuron[::-1], -1.4, 1.4)
 
 
@@ -93,16 +79,12 @@ def one_layer_or_two(view: View, B: float) -> str:
         "Neurons for H",
         alt="The count for two layers grows slowly. The bound for one layer starts below it, "
         "crosses it, and grows exponentially.",
-        yscale="log",
+        x=Axis(0, 80, "n"),
+        y=LogAxis(0.6, 1e11),
         size=style.WIDE,
-        xlim=(0, 80),
-        ylim=(0.6, 1e11),
-        xlabel="n",
-        grid=True,
-        legend={"two layers": style.NETWORK, "one, at least": style.BOUND},
     )
-    ax.plot(n, 2 * n, **style.NETWORK)
-    ax.plot(n, least, **style.BOUND)
+    ax.plot(n, 2 * n, label="two layers", **style.NETWORK)
+    ax.plot(n, least, label="one, at least", **style.BOUND)
     crossing = n[least <= 2 * n].max() + 1
     ax.plot(crossing, least[crossing - 1], **style.HERE)
     return (
@@ -111,20 +93,20 @@ def one_layer_or_two(view: View, B: float) -> str:
     )
 
 
-def _climb(part: Part, values: Floats) -> Floats:
+def _climb(part: Target, values: Floats) -> Floats:
     while values.shape[1] > 1:
         values = part(values[:, ::2], values[:, 1::2])
     return values
 
 
 @cache
-def _scaled(f: Part) -> Part:
+def _scaled(f: Target) -> Target:
     size = max(1, abs(f(*plots.square(1, 97))).max())
     return lambda u, v: np.clip(f(u, v) / size, -1, 1)
 
 
 @cache
-def _tree_error(h: Part, n: int, q: int) -> tuple[int, float]:
+def _tree_error(h: Target, n: int, q: int) -> tuple[int, float]:
     """The neurons and the sampled error of a tree of hats, run one level at a time."""
     net = bumps.interpolant(lambda u, v: h(2 * u - 1, 2 * v - 1), q, n=2)
     X = np.random.default_rng(0).uniform(-1, 1, (300, n))
@@ -147,25 +129,20 @@ def _tree_error(h: Part, n: int, q: int) -> tuple[int, float]:
     ),
     n=Slider("inputs n", [4, 8, 16], start=16),
 )
-def tree_of_parts(view: View, f: Part, n: int) -> str:
+def tree_of_parts(view: View, f: Target, n: int) -> str:
     h = _scaled(f)
-    ax = view.panel("One part", alt="A surface over the square of two inputs.", **plots.BLANK)
+    ax = view.panel("One part", alt="A surface over the square of two inputs.", **BLANK)
     plots.surface(ax, h(*plots.square()), 1)
     neurons, errors = np.array([_tree_error(h, n, q) for q in GRIDS]).T
     ax = view.panel(
         f"The error with {n} inputs",
         alt="On logarithmic axes the error falls at least as steeply as the tree's line, and far "
         "more steeply than the grid's.",
-        xscale="log",
-        yscale="log",
-        xlim=(150, 40_000),
-        ylim=(errors.min() / 3, errors.max() * 3),
-        xlabel="neurons",
-        grid=True,
-        legend={"measured": style.ERROR, "tree": style.BOUND, "grid": style.GUIDE},
+        x=LogAxis(150, 40_000, "neurons"),
+        y=LogAxis(errors.min() / 3, errors.max() * 3),
     )
-    ax.plot(neurons, errors, marker="o", markersize=4, **style.ERROR)
-    for slope, line in [(-1 / 2, style.BOUND), (-1 / n, style.GUIDE)]:
-        ax.plot(neurons, errors[0] * (neurons / neurons[0]) ** slope, **line)
+    ax.plot(neurons, errors, label="measured", **style.MEASURED)
+    for name, slope, line in [("tree", -1 / 2, style.BOUND), ("grid", -1 / n, style.GUIDE)]:
+        ax.plot(neurons, errors[0] * (neurons / neurons[0]) ** slope, label=name, **line)
     size = style.number(errors[-1]) if errors[-1] > 1e-12 else "at the level of rounding"
     return f"{n - 1} parts · with {style.number(neurons[-1])} neurons, measured error {size}"

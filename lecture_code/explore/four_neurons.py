@@ -5,7 +5,9 @@ from matplotlib.patches import FancyBboxPatch
 
 import lecture_code as lc
 from lecture_code.explore import View, figure, plots, style
-from lecture_code.network import Network
+from lecture_code.explore.plots import BLANK
+
+NEURON: style.Line = {"facecolor": style.FAINT, "edgecolor": style.INK, "zorder": 3}
 
 
 @figure(
@@ -17,7 +19,7 @@ def gate_diagram(view: View) -> None:
         alt="Inputs u and v feed four neurons, which see u + v, −u − v, u − v and −u + v. "
         "The output adds the first two neurons and subtracts the last two.",
         size=style.WIDE,
-        **plots.BLANK,
+        **BLANK,
     )
     inputs, output = {"u": (0.06, 0.68), "v": (0.06, 0.32)}, (0.94, 0.5)
     stencil = lc.stencil((1, 1))
@@ -33,13 +35,11 @@ def gate_diagram(view: View) -> None:
             wire(spot, (0.34, y), sign)
             terms += f" {'+' if sign > 0 else '−'} {name}"
         wire((0.72, y), output, weight)
-        box = FancyBboxPatch((0.36, y - 0.05), 0.34, 0.1, "round,pad=0.02", zorder=3)
-        box.set(facecolor=style.FAINT, edgecolor=style.INK)
-        ax.add_patch(box)
-        ax.text(0.53, y, f"σ(x₀{terms})", ha="center", va="center", size=12, zorder=4)
+        ax.add_patch(FancyBboxPatch((0.36, y - 0.05), 0.34, 0.1, "round,pad=0.02", **NEURON))
+        ax.text(0.53, y, f"σ(x₀{terms})", **style.CENTRED, size=12, zorder=4)
     circle = {"boxstyle": "circle,pad=0.4", "facecolor": style.PAPER, "edgecolor": style.INK}
     for name, spot in [*inputs.items(), ("G", output)]:
-        ax.text(*spot, name, ha="center", va="center", size=12, bbox=circle, zorder=4)
+        ax.text(*spot, name, **style.CENTRED, size=12, bbox=circle, zorder=4)
 
 
 @figure(
@@ -54,5 +54,5 @@ def broken_gates(view: View) -> None:
         ("tanh", "tanh at x₀ = 0", "A flat sheet at height zero, inside the rim of a saddle."),
         ("relu", "ReLU at x₀ = 0", "A saddle made of flat triangles, with sharp folds."),
     ]:
-        heights = Network(layers, activation)(u, v)
-        plots.surface(view.panel(title, alt=alt, **plots.BLANK), heights, 1, ghost=u * v)
+        heights = lc.Network(layers, activation)(u, v)
+        plots.surface(view.panel(title, alt=alt, **BLANK), heights, 1, ghost=u * v)

@@ -7,6 +7,7 @@ import numpy as np
 
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, plots, style
+from lecture_code.explore.axes import Axis, LogAxis
 
 
 @explorer(
@@ -24,33 +25,23 @@ def rising_rank(view: View, m: int) -> str:
     rows, columns = (np.where(sets[:, None], a, 1).prod(axis=2) for sets in (inside, ~inside))
     M, D = (rows * w) @ columns.T, len(inside)
 
-    ax = view.panel(
+    plots.colour_map(
+        view,
         "The matrix M(N)",
-        alt="A square of coloured cells that fade, as neurons are added, until only the diagonal "
+        "A square of coloured cells that fade, as neurons are added, until only the diagonal "
         "is left.",
-        xlim=(0, D),
-        ylim=(0, D),
-        xticks=[],
-        yticks=[],
-        xlabel="T",
-        ylabel="S",
-        aspect="equal",
-        colourbar=(style.SIGNED, {-1: "−max", 0: "0", 1: "max"}),
+        np.kron(M[::-1] / abs(M).max(), np.ones((16, 16))),
+        unit="max",
+        x=Axis(0, D, "T", []),
+        y=Axis(0, D, "S", []),
     )
-    plots.heatmap(ax, np.kron(M[::-1] / abs(M).max(), np.ones((16, 16))), -1, 1)
-    ax = view.panel(
-        "Singular values of M(N)",
-        alt="Twenty bars, of which at most m rise above zero; the product has all twenty at one.",
-        xlim=(0, D + 1),
-        ylim=(-0.05, 1.15),
-        xticks=[1, 5, 10, 15, 20],
-        xlabel="in order of size",
-        legend={"network": style.BLUE, "product": style.TARGET},
-    )
+    alt = "Twenty bars, of which at most m rise above zero; the product has all twenty at one."
+    ranks = Axis(0, D + 1, "in order of size", [1, 5, 10, 15, 20])
+    ax = view.panel("Singular values of M(N)", alt=alt, x=ranks, y=Axis(-0.05, 1.15))
     values, places = np.linalg.svd(M, compute_uv=False), np.arange(1, D + 1)
     ax.vlines(places, 0, values, color=style.BLUE, linewidth=2)
-    ax.plot(places, values, "o", color=style.BLUE, markersize=4)
-    ax.plot([0, D + 1], [1, 1], **style.TARGET)
+    ax.plot(places, values, "o", label="network", color=style.BLUE, markersize=4)
+    ax.axhline(1, label="product", **style.TARGET)
     if np.allclose(M, np.eye(D)):
         view.success("The identity: this network multiplies.")
     return f"neurons {m} · rank {np.linalg.matrix_rank(M)} of {D}"
@@ -72,18 +63,14 @@ def width_gap(view: View, R: float, eps: float) -> str:
         "Neurons in one hidden layer",
         alt="Two nearly parallel rising lines on a logarithmic scale. The lower one turns down "
         "when the tolerance is too loose for the box.",
-        xlim=(3, 20),
-        ylim=(1, 1e6),
-        yscale="log",
-        xticks=[5, 10, 15, 20],
-        xlabel="factors n",
+        x=Axis(3, 20, "factors n", [5, 10, 15, 20]),
+        y=LogAxis(1, 1e6),
         size=style.WIDE,
-        legend={"enough": style.NETWORK, "needed": style.BOUND},
     )
     visible = np.maximum(needed, 0.5)
     ax.fill_between(factors, visible, enough, color=style.FAINT, linewidth=0)
-    ax.plot(factors, enough, **style.NETWORK)
-    ax.plot(factors, visible, **style.BOUND)
+    ax.plot(factors, enough, label="enough", **style.NETWORK)
+    ax.plot(factors, visible, label="needed", **style.BOUND)
     top = int(np.argmax(needed))
     return (
         f"the lower bound is highest for {factors[top]} factors: "
@@ -96,23 +83,12 @@ def width_gap(view: View, R: float, eps: float) -> str:
     "one and falls along the other, and the remaining neuron cannot do both."
 )
 def two_segments(view: View) -> None:
-    ax = view.panel(
-        "The product uv",
-        alt="The saddle uv seen from above, with two parallel arrows: one climbs and one descends.",
-        xlim=(-1, 1),
-        ylim=(-1, 1),
-        xticks={-1: "−R", 0: "0", 1: "R"},
-        yticks={-1: "−R", 0: "0", 1: "R"},
-        xlabel="u",
-        ylabel="v",
-        aspect="equal",
-        colourbar=(style.SIGNED, {-1: "−R²", 0: "0", 1: "R²"}),
-    )
     u, v = plots.square(1, 161)
-    plots.heatmap(ax, u * v, -1, 1)
+    alt = "The saddle uv seen from above, with two parallel arrows: one climbs and one descends."
+    ax = plots.colour_map(view, "The product uv", alt, u * v, unit="R²", R="R")
     direction = np.array([1, -0.3])
     for sign, word in [(1, "rises"), (-1, "falls")]:
         centre = sign * np.array([-0.5, 0.5])
         start = centre - direction / 2
         ax.arrow(*start, *direction, width=0.02, color=style.INK, length_includes_head=True)
-        ax.text(-0.3 * sign, 0.67 * sign, word, ha="center", va="center")
+        ax.text(-0.3 * sign, 0.67 * sign, word, **style.CENTRED)

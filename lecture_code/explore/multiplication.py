@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 import lecture_code as lc
 from lecture_code.explore import Choice, Slider, Switch, View, explorer, plots, style
+from lecture_code.explore.axes import LogAxis
+from lecture_code.explore.plots import BLANK, Floats
 from lecture_code.explore.style import number
 
 RIDGES = ("u + v", "−u − v", "u − v", "−u + v")  # in the order of the gate's neurons
 HUNTED = [float(f"{m}e-{k}") for k in range(8, 0, -1) for m in (1, 3)] + [1.0]
-HUNT_BASE_POINT = 1.0
 SWITCHED_OFF = LinearSegmentedColormap.from_list("off", ["#fafafb", "#d5d9e0"])
 
 
@@ -42,16 +43,13 @@ def multiply(view: View, eps: float, R: float, activation: str) -> str:
         "The network N(u, v)",
         alt=f"The network's output for u and v between −{R:g} and {R:g}: a saddle, whose rim "
         "follows the dashed rim of the product uv.",
-        **plots.BLANK,
+        **BLANK,
     )
     box = (f"|u| ≤ {R:g}", "v")
     plots.surface(ax, output, R**2, labels=box, ghost=u * v, scale=_both_ways(R**2))
     _piece_in_use(ax, net.activation, net.x0, reach=2 * net.lam * R)
-    ax = view.panel(
-        "The error N(u, v) − uv",
-        alt=f"The error as a surface, which stays between two lids at ±{number(eps)}.",
-        **plots.BLANK,
-    )
+    alt = f"The error as a surface, which stays between two lids at ±{number(eps)}."
+    ax = view.panel("The error N(u, v) − uv", alt=alt, **BLANK)
     plots.surface(ax, output - u * v, eps, labels=box, scale=_both_ways(eps), lids=True)
     return (
         f"{net.neurons} neurons · λ = {number(net.lam)} · "
@@ -66,10 +64,10 @@ def _both_ways(height: float) -> tuple[str, str]:
 
 def _refused(view: View, eps: float, R: float, best: float) -> str:
     u, v = plots.square(R)
-    ax = view.panel("No network", alt="The saddle uv, in grey.", **plots.BLANK)
+    ax = view.panel("No network", alt="The saddle uv, in grey.", **BLANK)
     plots.surface(ax, u * v, R**2, scale=_both_ways(R**2), faded=True)
     words = f"In float64, rounding keeps\nthe proved bound above\nε = {number(eps)} on this box."
-    plots.message(view.panel(alt=words.replace("\n", " "), **plots.BLANK), words)
+    plots.message(view.panel(alt=words.replace("\n", " "), **BLANK), words)
     return f"refused · the finest ε that float64 can promise here is {style.upper(best)}"
 
 
@@ -79,7 +77,7 @@ def _piece_in_use(ax: Axes, sigma: lc.Activation, x0: float, reach: float) -> No
     t = np.linspace(-1, 1, 61)
     whole, piece = sigma(x0 + half * t), sigma(x0 + reach * t)
 
-    def height(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def height(values: Floats) -> Floats:
         return 0.8 + 0.17 * (values - whole.min()) / np.ptp(whole)
 
     ax.plot(0.42 + 0.16 * t, height(whole), **style.GUIDE)
@@ -108,7 +106,7 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
         "Four ridges, from above",
         alt="Four squares of diagonal stripes, which are the level lines of the neurons. Those "
         "switched off are grey.",
-        **plots.BLANK,
+        **BLANK,
     )
     net = _gate(lam)
     _from_above(ax, net, on)
@@ -116,11 +114,9 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
     u, v = plots.square()
     total = _shares(net, np.stack([u, v], axis=-1))[..., on].sum(axis=-1)
     limit = max(1, np.ceil(np.abs(total).max() - 0.1))
-    ax = view.panel(
-        ["No neuron", "One ridge", "The sum of two", "The sum of three", "All four"][on.sum()],
-        alt="The sum of the ridges that are switched on, against the dashed rim of the saddle uv.",
-        **plots.BLANK,
-    )
+    title = ["No neuron", "One ridge", "The sum of two", "The sum of three", "All four"][on.sum()]
+    alt = "The sum of the ridges that are switched on, against the dashed rim of the saddle uv."
+    ax = view.panel(title, alt=alt, **BLANK)
     plots.surface(ax, total, limit, ghost=u * v, scale=_both_ways(limit))
     distance = np.abs(total - u * v).max()
     if distance < 0.05:
@@ -133,7 +129,7 @@ def _gate(lam: float) -> lc.Network:
     return lc.gate((1, 1), lam=lam)
 
 
-def _shares(net: lc.Network, points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _shares(net: lc.Network, points: Floats) -> Floats:
     """Each neuron's share of the output at each point, less its share at the origin."""
     (W, b), (weights, _) = net.layers
     return weights[0] * (net.activation(points @ W.T + b) - net.activation(b))
@@ -151,7 +147,7 @@ def _from_above(ax: Axes, net: lc.Network, on: NDArray[np.bool_]) -> None:
         x, y = 0.29 + 0.42 * (k % 2), 0.795 - 0.5 * (k // 2)
         shapes.append([x, y] + turned * [0.16, 0.2])
         ink = style.INK if on[k] else style.MUTED
-        ax.text(x, y - 0.25, RIDGES[k], ha="center", va="center", color=ink)
+        ax.text(x, y - 0.25, RIDGES[k], **style.CENTRED, color=ink)
     levels = 0.5 + np.array(heights) / (2 * np.abs(heights).max())
     colours = np.where(on[:, None, None], style.SIGNED(levels), SWITCHED_OFF(levels)).reshape(-1, 4)
     outlines: Any = np.concatenate(shapes)
@@ -171,33 +167,16 @@ def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
     """Hunt by hand for the best λ."""
     sizes = {scale: np.abs(_gate_errors(scale, bits)).max() for scale in HUNTED}
     error, least = sizes[lam], min(sizes.values())
-    ax = view.panel(
-        "The error N(u, v) − uv",
-        alt=f"A map of the error over the unit box, whose largest size is {number(error)}.",
-        xlim=(-1, 1),
-        ylim=(-1, 1),
-        xlabel="u",
-        ylabel="v",
-        xticks=[-1, 0, 1],
-        yticks=[-1, 0, 1],
-        aspect="equal",
-        colourbar=(style.SIGNED, {-1: "−E", 0: "0", 1: "E"}),
-    )
-    plots.heatmap(ax, _gate_errors(lam, bits), -error, error)
+    alt = f"A map of the error over the unit box, whose largest size is {number(error)}."
+    plots.colour_map(view, "The error N(u, v) − uv", alt, _gate_errors(lam, bits) / error, unit="E")
     ax = view.panel(
         f"The largest error: E = {number(error)}",
         alt=f"The error against λ on logarithmic axes, with a dot at λ = {number(lam)}."
         + (" The whole curve is a V." if reveal else ""),
-        xlim=(4e-9, 2.5),
-        ylim=(1e-10, 1e8),
-        xscale="log",
-        yscale="log",
-        xlabel="scale λ",
-        ylabel="error E",
-        grid=True,
-        legend={"get below this": style.TOLERANCE},
+        x=LogAxis(4e-9, 2.5, "scale λ"),
+        y=LogAxis(1e-10, 1e8, "error E"),
     )
-    ax.axhline(2 * least, **style.TOLERANCE)
+    ax.axhline(2 * least, label="get below this", **style.TOLERANCE)
     if reveal:
         ax.plot(HUNTED, list(sizes.values()), **style.ERROR, marker=".")
     ax.plot(lam, error, **style.HERE)
@@ -209,6 +188,6 @@ def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
 
 
 @cache
-def _gate_errors(lam: float, bits: int) -> NDArray[np.float64]:
+def _gate_errors(lam: float, bits: int) -> Floats:
     u, v = plots.square(points=48)
-    return lc.gate((1, 1), lam=lam, x0=HUNT_BASE_POINT, bits=bits)(u, v) - u * v
+    return lc.gate((1, 1), lam=lam, x0=1.0, bits=bits)(u, v) - u * v

@@ -6,7 +6,8 @@ import numpy as np
 
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, plots, style
-from lecture_code.network import Network
+from lecture_code.explore.axes import Axis, LogAxis, symmetric
+from lecture_code.explore.plots import BLANK
 
 
 @explorer(
@@ -25,20 +26,9 @@ def neuron(view: View, angle: float, length: float, bias: float) -> str:
         return np.tanh(a[0] * u + a[1] * v + bias)
 
     alt = "A surface that rises like a step in one direction and is level in the other."
-    plots.surface(view.panel("The neuron's output", alt=alt, **plots.BLANK), output(25), 1)
-    ax = view.panel(
-        "Seen from above",
-        alt="Straight parallel bands of colour, with an arrow pointing across them.",
-        xlim=(-1, 1),
-        ylim=(-1, 1),
-        xticks=[-1, 0, 1],
-        yticks=[-1, 0, 1],
-        xlabel="u",
-        ylabel="v",
-        aspect="equal",
-        colourbar=(style.SIGNED, {-1: "−1", 0: "0", 1: "1"}),
-    )
-    plots.heatmap(ax, output(161), -1, 1)
+    plots.surface(view.panel("The neuron's output", alt=alt, **BLANK), output(25), 1)
+    alt = "Straight parallel bands of colour, with an arrow pointing across them."
+    ax = plots.colour_map(view, "Seen from above", alt, output(161), unit="1")
     across = np.array([-along[1], along[0]])
     for level in np.linspace(-0.8, 0.8, 5):
         centre = along * (np.arctanh(level) - bias) / length
@@ -46,17 +36,17 @@ def neuron(view: View, angle: float, length: float, bias: float) -> str:
     tip = 0.4 * length**0.35 * along
     ax.arrow(0, 0, *tip, width=0.025, color=style.INK, length_includes_head=True, zorder=4)
     x, y = tip + 0.12 * across
-    ax.text(x, y, "a", ha="center", va="center", style="italic", size=13)
+    ax.text(x, y, "a", **style.CENTRED, style="italic", size=13)
     return f"weights a = ({style.number(a[0])}, {style.number(a[1])}) · bias {style.number(bias)}"
 
 
-def _broken_line(neurons: int, R: float) -> Network:
+def _broken_line(neurons: int, R: float) -> lc.Network:
     """Chords of x² over equal pieces of [−R, R], lowered by half of their largest error."""
     step = 2 * R / neurons
     corners = -R + step * np.arange(neurons)
     turns = np.r_[step - 2 * R, np.full(neurons - 1, 2 * step)]
     hidden = (np.ones((neurons, 1)), -corners)
-    return Network([hidden, (turns[None, :], np.array([R**2 - step**2 / 8]))], "relu")
+    return lc.Network([hidden, (turns[None, :], np.array([R**2 - step**2 / 8]))], "relu")
 
 
 @explorer(
@@ -68,23 +58,19 @@ def _broken_line(neurons: int, R: float) -> Network:
 )
 def two_squares(view: View, R: float, eps: float) -> str:
     pieces = math.floor(R / math.sqrt(2 * eps)) + 1
-    networks = {
-        "ReLU": _broken_line(pieces, R),
-        "tanh": lc.polynomial({(2,): 1}, eps=eps, R=R),
-    }
-    shapes = {"ReLU": "A row of arches, one for each neuron,", "tanh": "One smooth curve"}
+    relu, tanh = _broken_line(pieces, R), lc.polynomial({(2,): 1}, eps=eps, R=R)
     x = np.linspace(-R, R, 2 * pieces * max(1, 200 // pieces) + 1)
     readout = []
-    for name, net in networks.items():
+    for name, net, shape in [
+        ("ReLU", relu, "A row of arches, one for each neuron,"),
+        ("tanh", tanh, "One smooth curve"),
+    ]:
         error = net(x) - x**2
         ax = view.panel(
             f"{name}: {net.neurons} neurons",
-            alt=f"{shapes[name]} stays between −ε and ε: the error of the {name} network.",
-            xlim=(-1, 1),
-            ylim=(-1.2, 1.2),
-            xticks={-1: "−R", 0: "0", 1: "R"},
-            yticks={-1: "−ε", 0: "0", 1: "ε"},
-            xlabel="x",
+            alt=f"{shape} stays between −ε and ε: the error of the {name} network.",
+            x=symmetric("x", "R"),
+            y=symmetric(unit="ε", reach=1.2),
             legend={"N(x) − x²": style.ERROR, "tolerance": style.TOLERANCE},
         )
         ax.plot([-1, 1], [[-1, 1], [-1, 1]], **style.TOLERANCE)
@@ -100,21 +86,15 @@ def two_squares(view: View, R: float, eps: float) -> str:
 )
 def depth_gap(view: View) -> None:
     ns = range(2, 33)
-    two: style.Line = {"color": style.BLUE, "linewidth": 2.0}
-    many: style.Line = {"color": style.GREEN, "marker": "o", "markersize": 3, "linewidth": 1.0}
     ax = view.panel(
         "Wide or deep?",
         alt="On a logarithmic scale the lower bound for one layer climbs past a hundred million "
         "at 32 factors, while the deeper networks stay below a few hundred neurons.",
-        xlim=(2, 32),
-        ylim=(1, 1e9),
-        yscale="log",
-        xlabel="number of factors n",
-        ylabel="neurons",
+        x=Axis(2, 32, "number of factors n"),
+        y=LogAxis(1, 1e9, "neurons"),
         size=style.WIDE,
-        grid=True,
-        legend={"one layer needs": style.BOUND, "two layers": two, "any depth": many},
     )
-    ax.plot(ns, [math.comb(n, n // 2) for n in ns], **style.BOUND)
-    for depth, look in [(2, two), (None, many)]:
-        ax.plot(ns, [lc.plan(n, depth=depth, method="lean").neurons for n in ns], **look)
+    two, many = ([lc.plan(n, depth=k, method="lean").neurons for n in ns] for k in (2, None))
+    ax.plot(ns, [math.comb(n, n // 2) for n in ns], label="one layer needs", **style.BOUND)
+    ax.plot(ns, two, label="two layers", color=style.BLUE)
+    ax.plot(ns, many, "o-", label="any depth", color=style.GREEN, markersize=3, linewidth=1)

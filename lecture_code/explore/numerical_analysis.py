@@ -4,57 +4,28 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from numpy.typing import NDArray
 
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, plots, style
+from lecture_code.explore.axes import Axis, LogAxis
+from lecture_code.explore.plots import Floats
 
 FLAT_POINT = float(np.arctanh(np.sqrt(2 / 3)))  # where the fourth derivative of tanh vanishes
 DOTS: style.Line = {"color": style.VERMILION, "linestyle": "none", "marker": "o", "markersize": 3}
 
 
-def _errors(lam: float, R: float = 1.0, points: int = 30, **gate: Any) -> NDArray[np.float64]:
+def _errors(lam: float, R: float = 1.0, points: int = 30, **gate: Any) -> Floats:
     """N − uv on a grid over the box, as the machine computes it."""
     u, v = plots.square(R, points)
     return lc.gate((1, 1), lam=lam, **gate)(u, v) - u * v
 
 
-def _worst(lams: NDArray[np.float64], **options: Any) -> list[float]:
+def _worst(lams: Floats, **options: Any) -> list[float]:
     return [np.abs(_errors(lam, **options)).max() for lam in lams]
 
 
-def _bounds(lams: NDArray[np.float64], **gate: Any) -> NDArray[np.float64]:
+def _bounds(lams: Floats, **gate: Any) -> Floats:
     return np.array([sum(lc.gate_error((1, 1), lam=lam, **gate)) for lam in lams])
-
-
-def _decades(*exponents: int) -> dict[float, str]:
-    return {10.0**e: f"10{style.superscript(e)}" if e else "1" for e in exponents}
-
-
-def _valley_panel(view: View, title: str, **settings: Any) -> Axes:
-    """Axes for error against λ."""
-    return view.panel(
-        title, xscale="log", yscale="log", xlabel="scale λ", ylabel="error", grid=True, **settings
-    )
-
-
-def _error_map(view: View, title: str, alt: str, errors: NDArray[np.float64]) -> None:
-    """The errors over the box, coloured up to their own largest size."""
-    edges = {-1: "−R", 0: "0", 1: "R"}
-    ax = view.panel(
-        title,
-        alt=alt,
-        xlim=(-1, 1),
-        ylim=(-1, 1),
-        xticks=edges,
-        yticks=edges,
-        xlabel="u",
-        ylabel="v",
-        aspect="equal",
-        colourbar=(style.SIGNED, {-1: "−max", 0: "0", 1: "max"}),
-    )
-    plots.heatmap(ax, errors, -np.abs(errors).max(), np.abs(errors).max())
 
 
 @figure(caption="The error N − uv of four tanh neurons in float64, with x₀ = 1 and R = 1.")
@@ -65,29 +36,26 @@ def two_faces(view: View) -> str:
         (1e-2, "truncation", "A smooth pattern, zero on the axes and strongest in the corners."),
     ]:
         errors = _errors(lam, points=72, x0=1)
-        _error_map(view, f"λ = {style.number(lam)}: {kind}", alt, errors)
-        readout.append(f"largest {kind} error {style.number(np.abs(errors).max(), 1)}")
+        title, largest = f"λ = {style.number(lam)}: {kind}", abs(errors).max()
+        plots.colour_map(view, title, alt, errors / largest, unit="max", R="R")
+        readout.append(f"largest {kind} error {style.number(largest, 1)}")
     return " · ".join(readout)
 
 
 @figure(caption="Four tanh neurons in float64, with x₀ = 1 and R = 1.")
 def valley(view: View) -> None:
     lams = np.logspace(-7.5, -0.5, 43)
-    ax = _valley_panel(
-        view,
+    ax = view.panel(
         "The valley",
         alt="On logarithmic axes the measured error falls and then rises as λ grows, in a V that "
         "lies just under the proved bound.",
-        xlim=(1e-8, 1),
-        ylim=(1e-10, 10),
-        xticks=_decades(-8, -6, -4, -2, 0),
-        yticks=_decades(-9, -6, -3, 0),
-        legend={"measured": DOTS, "proved bound": style.BOUND},
+        x=LogAxis(1e-8, 1, "scale λ", [1e-8, 1e-6, 1e-4, 1e-2, 1]),
+        y=LogAxis(1e-10, 10, "error", [1e-9, 1e-6, 1e-3, 1]),
     )
     parts = np.array([lc.gate_error((1, 1), lam=lam, R=1, x0=1) for lam in lams])
     ax.plot(lams, parts, **style.GUIDE)
-    ax.plot(lams, parts.sum(axis=1), **style.BOUND)
-    ax.plot(lams, _worst(lams, x0=1), **DOTS)
+    ax.plot(lams, _worst(lams, x0=1), label="measured", zorder=3, **DOTS)
+    ax.plot(lams, parts.sum(axis=1), label="proved bound", **style.BOUND)
     ax.text(4e-7, 0.2, "rounding")
     ax.text(3e-2, 5e-3, "truncation", ha="right")
 
@@ -97,7 +65,7 @@ SCALES = np.logspace(-11, 0, 111)
 
 
 @cache
-def _softplus_valley(R: float) -> tuple[list[float], NDArray[np.float64]]:
+def _softplus_valley(R: float) -> tuple[list[float], Floats]:
     """The measured error and the proved bound at each of SCALES."""
     measured, bounds = _worst(SCALES, R=R, **SOFTPLUS_GATE), np.full(len(SCALES), np.inf)
     hopeful = np.less(measured, 0.1)  # elsewhere no ε on offer is met, and proofs are slowest
@@ -117,26 +85,22 @@ def safe_window(view: View, R: float, eps: float) -> str:
     lam = eps / (2 * max(R, 1))
     errors = _errors(lam, R, points=48, **SOFTPLUS_GATE)
     error = np.abs(errors).max()
-    ax = _valley_panel(
-        view,
+    ax = view.panel(
         "The window of safe scales",
         alt="The V of error against λ, crossed by the level ε, with the rule's λ marked on it.",
-        xlim=(1e-11, 1),
-        ylim=(1e-9, 1e7),
-        xticks=_decades(-9, -6, -3, 0),
-        yticks=_decades(-8, -4, 0, 4),
-        legend={"measured": style.ERROR, "ε": style.TOLERANCE, "rule": style.HERE},
+        x=LogAxis(1e-11, 1, "scale λ", [1e-9, 1e-6, 1e-3, 1]),
+        y=LogAxis(1e-9, 1e7, "error", [1e-8, 1e-4, 1, 1e4]),
     )
     safe = SCALES[bounds < eps]
     window = "no λ is proved safe"
     if safe.size:
         ax.fill_between(safe[[0, -1]], 1e-9, 1e7, color=style.GREEN, alpha=0.18, linewidth=1)
         window = f"proved safe from about {style.number(safe[0], 1)} to {style.number(safe[-1], 1)}"
-    ax.plot(SCALES, measured, **style.ERROR)
-    ax.plot(SCALES[[0, -1]], [eps, eps], **style.TOLERANCE)
-    ax.plot(lam, error, **style.HERE)
+    ax.plot(SCALES, measured, label="measured", **style.ERROR)
+    ax.axhline(eps, label="ε", **style.TOLERANCE)
+    ax.plot(lam, error, label="rule", **style.HERE)
     alt = "The error over the box: smooth where truncation rules, speckled where rounding does."
-    _error_map(view, "The error at the rule's λ", alt, errors)
+    plots.colour_map(view, "The error at the rule's λ", alt, errors / error, unit="max", R="R")
     side = "too large" if lam > SCALES[bounds.argmin()] else "too small"
     verdict = "within ε" if error < eps else f"misses ε: λ is {side}"
     return f"rule's λ = {style.number(lam)} · error {style.apart(error, eps)}, {verdict} · {window}"
@@ -148,38 +112,29 @@ def safe_window(view: View, R: float, eps: float) -> str:
 )
 def base_points(view: View) -> None:
     lams = np.logspace(-6, -1.375, 38)
-    looks = {"x₀ = 1": DOTS, "σ₄ = 0": DOTS | {"color": style.BLUE, "marker": "s"}}
-    axis = {"ylim": (1e-11, 1e-3), "yticks": _decades(-10, -8, -6, -4)}
-    ax = _valley_panel(
-        view,
+    error = LogAxis(1e-11, 1e-3, "error", [1e-10, 1e-8, 1e-6, 1e-4])
+    ax = view.panel(
         "Two base points",
         alt="Two V-shaped curves share their left side. The one for the special base point "
         "goes on falling, to a floor over a hundred times lower.",
-        xlim=(1e-6, 1e-1),
-        xticks=_decades(-6, -4, -2),
-        legend=looks,
-        **axis,
+        x=LogAxis(1e-6, 1e-1, "scale λ", [1e-6, 1e-4, 1e-2]),
+        y=error,
     )
-    for x0, look in zip([1, FLAT_POINT], looks.values(), strict=True):
-        ax.plot(lams, _worst(lams, x0=x0), **look)
+    ax.plot(lams, _worst(lams, x0=1), label="x₀ = 1", **DOTS)
+    ax.plot(lams, _worst(lams, x0=FLAT_POINT), "s", label="σ₄ = 0", color=style.BLUE, markersize=3)
 
-    solid: style.Line = style.BOUND | {"linestyle": "solid"}  # dashes would hide the dip
     ax = view.panel(
         "Every base point",
         alt="The best proved bound changes slowly with the base point, except for one deep, "
         "narrow dip near 1.146.",
-        xlim=(0, 2.5),
-        yscale="log",
-        xlabel="base point x₀",
-        ylabel="error",
-        grid=True,
-        legend={"proved bound at the best λ": solid},
-        **axis,
+        x=Axis(0, 2.5, "base point x₀"),
+        y=error,
     )
     near = FLAT_POINT + np.outer([-1, 1], [1e-3, 1e-2, 4e-2]).ravel()
     points = np.sort(np.r_[0.01, 0.04, np.linspace(0.1, 2.5, 25), near, FLAT_POINT])
     floors = [_bounds(np.logspace(-4, -2, 17), R=1, x0=x0).min() for x0 in points]
-    ax.plot(points, floors, **solid)
+    solid: style.Line = style.BOUND | {"linestyle": "solid"}  # dashes would hide the dip
+    ax.plot(points, floors, label="proved bound at the best λ", **solid)
 
 
 @figure(
@@ -187,15 +142,12 @@ def base_points(view: View) -> None:
     "are measured in the two formats that hardware offers."
 )
 def precisions(view: View) -> None:
-    ax = _valley_panel(
-        view,
+    ax = view.panel(
         "More bits, a deeper valley",
         alt="Three V-shaped curves share their right side. With more bits the left side moves "
         "further left, and the floor is lower.",
-        xlim=(1e-6, 1),
-        ylim=(1e-16, 1e2),
-        xticks=_decades(-6, -4, -2, 0),
-        yticks=_decades(-16, -12, -8, -4, 0),
+        x=LogAxis(1e-6, 1, "scale λ", [1e-6, 1e-4, 1e-2, 1]),
+        y=LogAxis(1e-16, 1e2, "error", [1e-16, 1e-12, 1e-8, 1e-4, 1]),
         size=style.WIDE,
     )
     lams = np.logspace(-5.9, -0.5, 37)
@@ -205,9 +157,8 @@ def precisions(view: View) -> None:
         ("float32", 24, style.VERMILION, (5e-3, 0.5)),
     ]:
         gate: dict[str, Any] = {"R": 1, "x0": FLAT_POINT, "bits": bits}
-        tint: style.Line = {"color": colour}
-        ax.plot(lams, _bounds(lams, **gate), **style.BOUND | tint)
+        ax.plot(lams, _bounds(lams, **gate), **style.tinted(style.BOUND, colour))
         if bits <= 53:
             errors = np.array(_worst(lams, **gate))
-            ax.plot(lams[errors < 1e2], errors[errors < 1e2], **DOTS | tint)
+            ax.plot(lams[errors < 1e2], errors[errors < 1e2], **style.tinted(DOTS, colour))
         ax.text(*spot, name)

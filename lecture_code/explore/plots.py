@@ -1,6 +1,6 @@
 """Pictures that several chapters need, each quick enough to draw on every move of a slider."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -14,8 +14,11 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike, NDArray
 
 from lecture_code.explore import style
+from lecture_code.explore.axes import symmetric
+from lecture_code.explore.view import View
 
 Floats = NDArray[np.float64]
+Target = Callable[..., Floats]  # what a `Function` control gives
 
 # Settings for a panel that holds a diagram or a surface: view.panel(title, alt=..., **BLANK).
 BLANK: dict[str, Any] = {"axes": False, "xlim": (0, 1), "ylim": (0, 1)}
@@ -35,6 +38,24 @@ def heatmap(
     shades = colours((np.asarray(values, float) - low) / (high - low), bytes=True)
     whole_axes: dict[str, Any] = {"extent": (0, 1, 0, 1), "transform": ax.transAxes}
     ax.imshow(shades, origin="lower", aspect=ax.get_aspect(), interpolation="none", **whole_axes)
+
+
+def colour_map(
+    view: View, title: str, alt: str, values: Floats, unit: str, R: str = "1", **settings: Any
+) -> Axes:
+    """A panel for values on the box [−R, R]². They come in a unit, which its colour bar names."""
+    box = {"x": symmetric("u", R), "y": symmetric("v", R), "aspect": "equal"}
+    colours = style.SIGNED, symmetric(unit=unit).ticks
+    ax = view.panel(title, alt=alt, colourbar=colours, **box | settings)
+    heatmap(ax, values, -1, 1)
+    return ax
+
+
+def curves(ax: Axes, x: ArrayLike, rows: ArrayLike, **look: Any) -> None:
+    """A curve for each row, as one line with breaks: far quicker than `ax.plot` for each."""
+    points = np.array(np.broadcast_arrays(x, rows), float)
+    broken = np.pad(points, [(0, 0), (0, 0), (0, 1)], constant_values=np.nan)
+    ax.plot(*broken.reshape(2, -1), **look)
 
 
 def surface(
@@ -81,7 +102,7 @@ def surface(
         ax.plot(*rim.T, **style.TARGET, clip_on=False)
     for text, spot in zip(labels, [(0, -1.4), (1.3, 0)], strict=True):
         x, y = project(*spot, -1)
-        ax.text(x, y, text, ha="center", va="center", style="italic")
+        ax.text(x, y, text, **style.CENTRED, style="italic")
 
 
 def _project(margin: float, u: Any, v: Any, z: Any) -> Floats:
@@ -121,4 +142,4 @@ def _outline(text: str, size: float) -> Path:
 def message(ax: Axes, text: str) -> None:
     """Words in the middle of a panel, for a state that has nothing to draw."""
     card = {"facecolor": style.PAPER, "edgecolor": style.FAINT, "boxstyle": "round,pad=0.6"}
-    ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", va="center", bbox=card, zorder=9)
+    ax.text(0.5, 0.5, text, transform=ax.transAxes, **style.CENTRED, bbox=card, zorder=9)

@@ -6,12 +6,13 @@ import numpy as np
 
 import lecture_code as lc
 from lecture_code.explore import Choice, View, explorer, figure, plots, style, tolerances
+from lecture_code.explore.axes import Axis
 
 EXAMPLE = {(2, 1): 3, (1, 1): -1, (0, 1): 2, (0, 0): -1}  # 3x²y − xy + 2y − 1
 
 
 @cache
-def _power(d: int, R: float, eps: float) -> "lc.Network":
+def _power(d: int, R: float, eps: float) -> lc.Network:
     return lc.polynomial({(d,): 1}, eps=eps, R=R, bits="auto")
 
 
@@ -27,16 +28,12 @@ def _power(d: int, R: float, eps: float) -> "lc.Network":
 def power(view: View, d: int, R: float, eps: float) -> str:
     net, x = _power(d, R, eps), np.linspace(-R, R, 81)
     values = net(x)
-    ax = view.panel(
-        f"x{style.superscript(d)} and its network",
-        alt=f"The network's graph lies on that of x to the power {d}.",
-        xlim=(-R, R),
-        ylim=(-1.1 * R**d if d % 2 else -0.1 * R**d, 1.1 * R**d),
-        xlabel="x",
-        legend={"network": style.NETWORK, "target": style.TARGET},
-    )
-    ax.plot(x, values, **style.NETWORK)
-    ax.plot(x, x**d, **style.TARGET)
+    title = f"x{style.superscript(d)} and its network"
+    alt = f"The network's graph lies on that of x to the power {d}."
+    height = Axis(-1.1 * R**d if d % 2 else -0.1 * R**d, 1.1 * R**d)
+    ax = view.panel(title, alt=alt, x=Axis(-R, R, "x"), y=height)
+    ax.plot(x, values, label="network", **style.NETWORK)
+    ax.plot(x, x**d, label="target", **style.TARGET)
     tolerances.error_panel(view, "Error", x, (values - x**d) / eps, "x")
     return tolerances.readout(net, values - x**d)
 
@@ -50,11 +47,8 @@ def bad_base_points(view: View) -> None:
     ax = view.panel(
         "Zeros of the derivatives of tanh",
         alt="A triangle of isolated crosses: derivative k of tanh has k − 1 zeros.",
-        xlim=(-2.2, 2.2),
-        ylim=(0.4, 6.6),
-        xlabel="x₀",
-        ylabel="order of the derivative",
-        yticks=list(degrees),
+        x=Axis(-2.2, 2.2, "x₀"),
+        y=Axis(0.4, 6.6, "order of the derivative", degrees),
         grid=True,
     )
     ax.plot([1, 1], [0, 7], **style.TARGET)
@@ -68,35 +62,23 @@ def bad_base_points(view: View) -> None:
     "mostly miss one another. Forward stencils nest, so that the term x²y pays for the others."
 )
 def shared_lattice(view: View) -> None:
-    looks = {
-        (2, 1): ("x²y", "o", 19, style.BLUE),
-        (1, 1): ("xy", "s", 11, style.VERMILION),
-        (0, 1): ("y", "^", 6, style.GREEN),
-    }
+    a1, a2 = Axis(-2.6, 2.6, "a₁", range(-2, 3)), Axis(-1.6, 1.6, "a₂", [-1, 0, 1])
     for kind, title in [("classic", "Stacked: 12 neurons"), ("forward", "Shared: 5 neurons")]:
-        markers: dict[str, style.Line] = {
-            name: {"marker": shape, "color": colour, "linestyle": "none", "markerfacecolor": "none"}
-            for name, shape, _, colour in looks.values()
-        }
-        ax = view.panel(
-            title,
-            alt=f"The directions of three {kind} stencils, on a grid. {title}.",
-            xlim=(-2.6, 2.6),
-            ylim=(-1.6, 1.6),
-            xlabel="a₁",
-            ylabel="a₂",
-            xticks=list(range(-2, 3)),
-            yticks=[-1, 0, 1],
-            grid=True,
-            legend=markers,
-        )
-        for exponents, (name, _, size, _) in looks.items():
+        alt = f"The directions of three {kind} stencils, on a grid. {title}."
+        ax = view.panel(title, alt=alt, x=a1, y=a2, grid=True)
+        for exponents, name, marker, size, colour in [
+            ((2, 1), "x²y", "o", 19, style.BLUE),
+            ((1, 1), "xy", "s", 11, style.VERMILION),
+            ((0, 1), "y", "^", 6, style.GREEN),
+        ]:
             a = lc.stencil(exponents, kind).directions
-            ax.plot(*a[a.any(axis=1)].T, markersize=size, markeredgewidth=1.8, **markers[name])
+            hollow: style.Line = {"color": colour, "markerfacecolor": "none"}
+            ax.plot(*a[a.any(axis=1)].T, marker, markersize=size, markeredgewidth=1.8, **hollow)
+            ax.plot([], marker, label=name, **hollow)  # the same size for each, in the legend
 
 
 @cache
-def _example(method: str, R: float, eps: float) -> "lc.Network":
+def _example(method: str, R: float, eps: float) -> lc.Network:
     return lc.polynomial(EXAMPLE, eps=eps, R=R, method=method, bits="auto")
 
 
@@ -111,15 +93,8 @@ def _example(method: str, R: float, eps: float) -> "lc.Network":
 def polynomial(view: View, R: float, method: str, eps: float) -> str:
     net, (x, y) = _example(method, R, eps), plots.square(R, 31)
     error = net(x, y) - sum(c * x**i * y**j for (i, j), c in EXAMPLE.items())
-    ax = view.panel(
-        "Error on the box",
-        alt="A map of the error, which is largest at the corners and stays within ε.",
-        xlim=(-R, R),
-        ylim=(-R, R),
-        xlabel="x",
-        ylabel="y",
-        colourbar=(style.SIGNED, tolerances.IN_TOLERANCES),
-    )
-    plots.heatmap(ax, error, -eps, eps)
+    alt = "A map of the error, which is largest at the corners and stays within ε."
+    box: dict = {"x": Axis(-R, R, "x"), "y": Axis(-R, R, "y"), "aspect": "auto"}
+    plots.colour_map(view, "Error on the box", alt, error / eps, unit="ε", **box)
     tolerances.bits_panel(view, lambda eps: _example(method, R, eps), eps)
     return tolerances.readout(net, error)

@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 
 import lecture_code as lc
 from lecture_code.explore import Choice, Slider, View, explorer, figure, plots, style, tolerances
+from lecture_code.explore.axes import Axis
 from lecture_code.explore.diagram import draw_network
 from lecture_code.explore.plots import BLANK
 
@@ -23,7 +24,6 @@ PRODUCT = (0, 1, 2)
 ADDED: style.Line = {"color": style.POSITIVE, "marker": "o", "linestyle": "none"}
 SUBTRACTED: style.Line = {"color": style.NEGATIVE, "marker": "s", "linestyle": "none"}
 PALE_ORANGE = "#f8d48a"  # pale enough to be written on, in dark mode too
-CENTRED: style.Line = {"ha": "center", "va": "center"}
 
 
 def _as_text(signs: np.ndarray) -> str:
@@ -46,7 +46,7 @@ def sign_cube(view: View) -> None:
             ax.plot(*corners[[i, j]].T, **style.GUIDE)
     for signs, (x, y) in zip(SIGNS, corners, strict=True):
         ax.plot(x, y, markersize=33, **(ADDED if signs.prod() > 0 else SUBTRACTED))
-        ax.text(x, y, _as_text(signs), color=style.PAPER, weight="bold", **CENTRED)
+        ax.text(x, y, _as_text(signs), color=style.PAPER, weight="bold", **style.CENTRED)
 
 
 def _monomial(term: tuple[int, ...]) -> str:
@@ -90,9 +90,8 @@ def taylor_terms(view: View, on: int) -> str:
     ax = view.panel("The gate", alt=f"Eight hidden neurons, with {on} switched on.", **BLANK)
     net = lc.Network([(SIGNS, np.zeros(8)), ([SIGNS.prod(axis=1)], [0])], "tanh")
     draw_network(ax, net, inputs=INPUTS, output="N", lit=range(on))
-    alt = (
-        f"Twenty Taylor terms. Besides the product, these remain: {', '.join(unwanted) or 'none'}."
-    )
+    remaining = ", ".join(unwanted) or "none"
+    alt = f"Twenty Taylor terms. Besides the product, these remain: {remaining}."
     _draw_terms(view.panel("Which terms survive", alt=alt, **BLANK), totals)
     if not unwanted:
         view.success("Only the product is left.")
@@ -100,7 +99,7 @@ def taylor_terms(view: View, on: int) -> str:
 
 
 @cache
-def _product(n: int, R: float, eps: float) -> "lc.Network":
+def _product(n: int, R: float, eps: float) -> lc.Network:
     return lc.product(n, eps=eps, R=R, bits="auto")
 
 
@@ -127,13 +126,9 @@ def product(view: View, n: int, R: float, eps: float) -> str:
 def half_base_points(view: View) -> None:
     tanh, z = lc.activation("tanh"), np.linspace(-2.5, 2.5, 400)
     for order in (2, 3, 4):
-        ax = view.panel(
-            f"n = {order + 1}: tanh{'′″‴⁗'[order - 1]}",
-            alt=f"Derivative {order} of tanh, with its {order - 1} crossings of zero marked.",
-            xlim=(-2.5, 2.5),
-            xlabel="x₀",
-            size=(2.4, 2.2),
-        )
+        title = f"n = {order + 1}: tanh{'′″‴⁗'[order - 1]}"
+        alt = f"Derivative {order} of tanh, with its {order - 1} crossings of zero marked."
+        ax = view.panel(title, alt=alt, x=Axis(-2.5, 2.5, "x₀"), size=(2.4, 2.2))
         zeros = tanh.zeros(order)
         ax.axhline(0, **style.GUIDE)
         ax.plot(z, tanh.derivative(order, z), color=style.BLUE)

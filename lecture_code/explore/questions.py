@@ -7,6 +7,7 @@ import numpy as np
 
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, style
+from lecture_code.explore.axes import LogAxis
 
 TOLERANCES = [10.0**-k for k in range(1, 7)]
 
@@ -26,13 +27,9 @@ def price_of_accuracy(view: View, R: float, eps: float) -> str:
     ax = view.panel(
         "Sum of the output weights' sizes",
         alt="A line that climbs steadily, on logarithmic axes, as the tolerance shrinks.",
-        xlim=(0.2, 5e-7),
-        ylim=(1, 1e7),
-        xscale="log",
-        yscale="log",
-        xlabel="tolerance ε",
+        x=LogAxis(0.2, 5e-7, "tolerance ε"),
+        y=LogAxis(1, 1e7),
         size=style.WIDE,
-        grid=True,
     )
     ax.plot(TOLERANCES, [_total_weight(e, R) for e in TOLERANCES], **style.NETWORK)
     weight = _total_weight(eps, R)
@@ -51,13 +48,10 @@ def two_layer_counts(view: View) -> None:
         "Neurons",
         alt="Three curves on logarithmic axes. One layer climbs off the top; the two-layer plan "
         "bends upwards and crosses the straight line of 2n² near n = 200.",
-        xlim=(4, 500),
-        ylim=(4, 1e8),
-        xscale="log",
-        yscale="log",
-        xlabel="factors n",
-        legend={"one layer needs": style.BOUND, "plan": style.NETWORK, "2n²": style.POLYNOMIAL},
+        x=LogAxis(4, 500, "factors n"),
+        y=LogAxis(4, 1e8),
     )
-    ax.plot(n, [float(math.comb(k, k // 2)) for k in n], **style.BOUND)
-    ax.plot(n, [lc.plan(k, depth=2, method="lean").neurons for k in n], **style.NETWORK)
-    ax.plot(n, [2 * k * k for k in n], **style.POLYNOMIAL)
+    ax.plot(n, [float(math.comb(k, k // 2)) for k in n], label="one layer needs", **style.BOUND)
+    plans = [lc.plan(k, depth=2, method="lean").neurons for k in n]
+    ax.plot(n, plans, label="plan", **style.NETWORK)
+    ax.plot(n, [2 * k * k for k in n], label="2n²", **style.POLYNOMIAL)

@@ -1,33 +1,23 @@
 """Explorers for the chapter *What smoothness buys*: the constructions, and their rates."""
 
 import math
-from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
 
-from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, style
+from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
+from lecture_code.explore.axes import BOX, Axis, LogAxis, around, in_full, symmetric
+from lecture_code.explore.plots import Floats, Target
 from lecture_code.smoothness import damping, jackson, mhaskar, yarotsky
 from lecture_code.support.coefficients import derivatives
-from lecture_code.support.sampling import Floats, grid
+from lecture_code.support.sampling import grid
 
-Target = Callable[..., Floats]
 X = np.linspace(-1, 1, 1201)
-BOX: dict[str, Any] = {"xlim": (-1, 1), "xticks": [-1, 0, 1], "xlabel": "x"}
-PIECE: style.Line = {"color": style.ORANGE, "linewidth": 1.3}
-KNOT: style.Line = style.HERE | {"color": style.ORANGE, "clip_on": False}
 
 
 def _kink(r: int, x: Floats) -> Floats:
     """Its derivative of order r − 1 is |x|."""
     return x ** (r - 1) * abs(x) / math.factorial(r)
-
-
-def _range(values: Floats, room: float = 0.1) -> tuple[float, float]:
-    margin = room * np.ptp(values) or 1
-    return values.min() - margin, values.max() + margin
 
 
 @explorer(
@@ -44,27 +34,16 @@ def _range(values: Floats, room: float = 0.1) -> tuple[float, float]:
 def jackson_average(view: View, f: Target, q: int) -> str:
     t = np.pi * X
     kernel = (2 * np.cos(np.outer(t, np.arange(q + 1))) @ damping(q) - 1) / (2 * np.pi)
-    ax = view.panel(
-        "The kernel K",
-        alt="A hump at zero, with an area of one, and almost nothing on either side.",
-        xlim=(-np.pi, np.pi),
-        ylim=(0, 4.6 if q > 8 else 1.4),
-        xticks={-np.pi: "−π", 0: "0", np.pi: "π"},
-        xlabel="angle t",
-        legend={"area 1": style.SKY},
-    )
-    ax.fill_between(t, kernel, color=style.SKY, linewidth=0)
-    ax.plot(t, kernel, color=style.BLUE, linewidth=1.2)
+    alt = "A hump at zero, with an area of one, and almost nothing on either side."
+    height = Axis(0, 4.6 if q > 8 else 1.4)
+    ax = view.panel("The kernel K", alt=alt, x=symmetric("angle t", "π"), y=height)
+    ax.fill_between(X, kernel, label="area 1", color=style.SKY, linewidth=0)
+    ax.plot(X, kernel, color=style.BLUE, linewidth=1.2)
     target, values = f(X), jackson(f, q)(X)
-    ax = view.panel(
-        f"The average, of degree {q}",
-        alt="The function, dashed, and a polynomial that rounds off its corners.",
-        ylim=_range(target),
-        legend={"f": style.TARGET, "polynomial": style.POLYNOMIAL},
-        **BOX,
-    )
-    ax.plot(X, values, **style.POLYNOMIAL)
-    ax.plot(X, target, **style.TARGET)
+    alt = "The function, dashed, and a polynomial that rounds off its corners."
+    ax = view.panel(f"The average, of degree {q}", alt=alt, x=BOX, y=around(target))
+    ax.plot(X, target, label="f", **style.TARGET)
+    ax.plot(X, values, label="polynomial", **style.POLYNOMIAL)
     L = abs(np.diff(target) / np.diff(X)).max()
     return (
         f"error {style.number(abs(values - target).max())} · steepest slope L = {style.number(L)}"
@@ -88,30 +67,19 @@ def jackson_rates(view: View, f: Target, r: int) -> str:
     gaps = np.array([jackson(f, int(size) - 2, r)(X) - f(X) for size in sizes])
     errors = np.maximum(abs(gaps).max(axis=1), 1e-16)  # a logarithmic axis has no zero
     line = 2 * errors[0] * (sizes / sizes[0]) ** -float(r)
-    ax = view.panel(
-        f"At degree 14: E = {style.number(errors[2])}",
-        alt="The polynomial minus f. It is largest where f is least smooth.",
-        legend={"polynomial − f": style.ERROR},
-        ylim=(-1.1, 1.1),
-        yticks={-1: "−E", 0: "0", 1: "E"},
-        **BOX,
-    )
-    ax.plot([-1, 1], [0, 0], **style.GUIDE)
-    ax.plot(X, gaps[2] / errors[2], **style.ERROR)
+    title = f"At degree 14: E = {style.number(errors[2])}"
+    alt = "The polynomial minus f. It is largest where f is least smooth."
+    ax = view.panel(title, alt=alt, x=BOX, y=symmetric(unit="E", reach=1.1))
+    ax.axhline(0, **style.GUIDE)
+    ax.plot(X, gaps[2] / errors[2], label="polynomial − f", **style.ERROR)
     ax = view.panel(
         "Error against degree",
         alt="On logarithmic axes the errors lie near a straight line, beside one of slope −r.",
-        xscale="log",
-        yscale="log",
-        xlim=(3.5, 145),
-        ylim=(min(5e-7, errors.min() / 2, line[-1] / 2), max(2, line[0] * 2)),
-        xticks={4: "4", 16: "16", 64: "64"},
-        xlabel="q + 2",
-        grid=True,
-        legend={"measured": style.ERROR, f"slope −{r}": style.BOUND},
+        x=LogAxis(3.5, 145, "q + 2", [4, 16, 64]),
+        y=LogAxis(min(5e-7, errors.min() / 2, line[-1] / 2), max(2, line[0] * 2)),
     )
-    ax.plot(sizes, line, **style.BOUND)
-    ax.plot(sizes, errors, marker="o", markersize=4, **style.ERROR)
+    ax.plot(sizes, errors, label="measured", zorder=3, **style.MEASURED)
+    ax.plot(sizes, line, label=f"slope −{r}", **style.BOUND)
     fall = errors[-2] / errors[-1]
     return f"the last doubling divides the error by {fall:.1f} · slope −{r} would give {2**r}"
 
@@ -132,27 +100,15 @@ def glued_taylor(view: View, f: Target, r: int, q: int) -> str:
     values, h = net(X), np.linspace(-1, 1, 31) / q
     terms = [h**j / math.factorial(j) for j in range(r)]
     pieces = derivatives(f, Y[:, None], r, 1 / (8 * q)) @ terms
-    ax = view.panel(
-        f"{len(Y)} Taylor polynomials",
-        alt="The function, dashed, and a short piece of polynomial through each grid point.",
-        ylim=_range(target, 0.25),
-        legend={"f": style.TARGET, "Taylor": PIECE},
-        **BOX,
-    )
-    ax.add_collection(
-        LineCollection([np.c_[y + h, P] for y, P in zip(Y, pieces, strict=True)], **PIECE)
-    )
-    ax.plot(X, target, **style.TARGET)
-    ax.plot(Y, f(Y), **KNOT)
-    ax = view.panel(
-        "Glued by hats",
-        alt="The network, which meets the dashed function at the grid points and follows it.",
-        ylim=_range(target, 0.25),
-        legend={"f": style.TARGET, "network": style.NETWORK},
-        **BOX,
-    )
-    ax.plot(X, values, **style.NETWORK)
-    ax.plot(X, target, **style.TARGET)
+    alt = "The function, dashed, and a short piece of polynomial through each grid point."
+    ax = view.panel(f"{len(Y)} Taylor polynomials", alt=alt, x=BOX, y=around(target, room=0.25))
+    ax.plot(X, target, label="f", **style.TARGET)
+    plots.curves(ax, Y[:, None] + h, pieces, label="Taylor", color=style.ORANGE, linewidth=1.3)
+    ax.plot(Y, f(Y), clip_on=False, **style.tinted(style.HERE, style.ORANGE))
+    alt = "The network, which meets the dashed function at the grid points and follows it."
+    ax = view.panel("Glued by hats", alt=alt, x=BOX, y=around(target, room=0.25))
+    ax.plot(X, target, label="f", **style.TARGET)
+    ax.plot(X, values, label="network", **style.NETWORK)
     error = style.number(abs(values - target).max())
     return f"{net.neurons} neurons in {net.depth} layers · error {error}"
 
@@ -176,24 +132,18 @@ def _size_and_error(smooth: bool, n: int, r: int, q: int) -> tuple[int, float]:
 )
 def measured_rates(view: View) -> None:
     cases = {(2, 1): style.PURPLE, (1, 1): style.VERMILION, (1, 2): style.GREEN, (1, 3): style.BLUE}
+    neurons, hats = LogAxis(3, 100, "neurons", [10, 30]), LogAxis(3, 400, "hats", in_full(10, 100))
     for smooth in (True, False):
         ax = view.panel(
             "One layer of tanh" if smooth else "Deep, with ReLUs",
             alt="Error against size on logarithmic axes. Four rows of dots follow four lines, "
             "which are steeper for more derivatives and flatter for more inputs.",
-            xscale="log",
-            yscale="log",
-            xlim=(3, 100 if smooth else 400),
-            ylim=(1e-7, 1),
-            xticks={10: "10", 30: "30"} if smooth else {10: "10", 100: "100"},
-            yticks={10.0**-k: style.number(10.0**-k) for k in (0, 2, 4, 6)},
-            xlabel="neurons" if smooth else "hats",
-            grid=True,
-            legend={f"n = {n}, r = {r}": {"color": colour} for (n, r), colour in cases.items()},
+            x=neurons if smooth else hats,
+            y=LogAxis(1e-7, 1, ticks=[1e-6, 1e-4, 1e-2, 1]),
         )
         for (n, r), colour in cases.items():
             qs = [2, 4, 8] if n > 1 else [4, 8, 16, 32]
-            runs = [_size_and_error(smooth, n, r, q) for q in qs]
-            sizes, errors = np.transpose(runs)
-            ax.plot(sizes, errors[-1] * (sizes / sizes[-1]) ** (-r / n), color=colour, lw=1.2)
-            ax.plot(sizes, errors, "o", color=colour, markersize=5)
+            sizes, errors = np.transpose([_size_and_error(smooth, n, r, q) for q in qs])
+            line = errors[-1] * (sizes / sizes[-1]) ** (-r / n)
+            ax.plot(sizes, line, color=colour, linewidth=1.2)
+            ax.plot(sizes, errors, "o", label=f"n = {n}, r = {r}", color=colour, markersize=5)

@@ -10,12 +10,12 @@ from numpy.polynomial import Chebyshev
 from numpy.polynomial.chebyshev import chebpts2
 
 from lecture_code.explore import Choice, Slider, View, explorer, figure, style
+from lecture_code.explore.axes import BOX, Axis, LogAxis, in_full, symmetric
 from lecture_code.polynomials import polynomial
 from lecture_code.smoothness import cheating_bias, cheating_sigma, from_samples, message
 
 X = np.linspace(-1, 1, 801)
 BITS = "1011000101110010"
-TUBE = "#cdeee2"
 DOT: style.Line = style.HERE | {"markersize": 7}
 DEGREES, RHO = [2, 4, 8, 12, 16, 20, 24], 4
 
@@ -29,40 +29,25 @@ DEGREES, RHO = [2, 4, 8, 12, 16, 20, 24], 4
 def hidden_message(view: View, r: int, q: int) -> str:
     signs, eps = np.array([2 * int(bit) - 1 for bit in BITS[:q]]), (2.0 * r * q) ** -r
     centres, heights = (2 * np.arange(q) + 1) / q - 1, message(signs, r)(X) / eps
-    ax = view.panel(
-        f"{q} bumps, {q} bits",
-        alt="A row of bumps, some up and some down, in a band that just reaches zero at each peak.",
-        xlim=(-1, 1),
-        ylim=(-2.1, 2.8),
-        xticks=[-1, 0, 1],
-        yticks={-1: "−ε", 0: "0", 1: "ε"},
-        xlabel="x",
-        legend={"f": style.TARGET, "within ε": TUBE},
-    )
-    ax.fill_between(X, heights - 1, heights + 1, color=TUBE, linewidth=0)
-    ax.plot([-1, 1], [0, 0], **style.GUIDE)
-    ax.plot(X, heights, **style.TARGET)
+    alt = "A row of bumps, some up and some down, in a band that just reaches zero at each peak."
+    height = Axis(-2.1, 2.8, ticks={-1: "−ε", 0: "0", 1: "ε"})
+    ax = view.panel(f"{q} bumps, {q} bits", alt=alt, x=BOX, y=height)
+    ax.plot(X, heights, label="f", **style.TARGET)
+    ax.fill_between(X, heights - 1, heights + 1, label="within ε", color="#cdeee2", linewidth=0)
+    ax.axhline(0, **style.GUIDE)
     ax.plot(centres, signs, **DOT)
     for centre, bit in zip(centres, BITS, strict=False):
         ax.text(centre, 2.2, bit, ha="center")
-    colours = dict(zip([1, 2, 3], [style.VERMILION, style.GREEN, style.BLUE], strict=True))
     ax = view.panel(
         "Bits that some f needs",
         alt="Three straight lines on logarithmic axes. The smoother the class, the more slowly "
         "the bits grow as the tolerance shrinks.",
-        xscale="log",
-        yscale="log",
-        xlim=(0.5, 2e-7),
-        ylim=(1, 100),
-        xticks={10.0**-k: style.number(10.0**-k) for k in (2, 4, 6)},
-        yticks={1: "1", 10: "10", 100: "100"},
-        xlabel="tolerance ε",
-        grid=True,
-        legend={f"r = {k}": {"color": colour} for k, colour in colours.items()},
+        x=LogAxis(0.5, 2e-7, "tolerance ε", [1e-2, 1e-4, 1e-6]),
+        y=LogAxis(1, 100, ticks=in_full(1, 10, 100)),
     )
     ends = np.array([1.0, 100.0])
-    for k, colour in colours.items():
-        ax.plot((2 * k * ends) ** -k, ends, color=colour)
+    for k, colour in [(1, style.VERMILION), (2, style.GREEN), (3, style.BLUE)]:
+        ax.plot((2 * k * ends) ** -k, ends, label=f"r = {k}", color=colour)
     ax.plot(eps, q, **style.HERE)
     return f"ε = 1/{(2 * r * q) ** r:,} · {2**q:,} messages, and no curve serves two"
 
@@ -77,10 +62,8 @@ def cheating_activation(view: View) -> None:
         "σ, a long way out",
         alt="A smooth curve that returns to zero between three stretches, on which it is three "
         "slightly different polynomials.",
-        xlim=(-6, 6),
-        ylim=(-1.5, 1.5),
-        xticks={-4: "b − 4", 0: "b", 4: "b + 4"},
-        yticks=[-1, 0, 1],
+        x=Axis(-6, 6, ticks={-4: "b − 4", 0: "b", 4: "b + 4"}),
+        y=symmetric(reach=1.5),
     )
     for centre in (-4, 0, 4):
         ax.fill_between([centre - 1, centre + 1], -1.5, 1.5, color=style.FAINT, linewidth=0)
@@ -113,33 +96,21 @@ def _peaks_and_tails() -> np.ndarray:
 def samples_to_proof(view: View, d: int) -> str:
     nodes, (peaks, tails) = chebpts2(d + 1), _peaks_and_tails()
     samples, chosen = _square_error(nodes), DEGREES.index(d)
-    ax = view.panel(
-        f"{d + 1} samples",
-        alt="The error, dashed, with dots at the Chebyshev points and the polynomial through them.",
-        xlim=(-1.05, 1.05),
-        ylim=(-1e-6, 2e-7),
-        xticks=[-1, 0, 1],
-        yticks={0: "0", -1e-6: "−10⁻⁶"},
-        xlabel="x",
-        legend={"e": style.TARGET, "interpolant": style.POLYNOMIAL},
-    )
-    ax.plot(X, Chebyshev.fit(nodes, samples, d)(X), **style.POLYNOMIAL)
-    ax.plot(X, _square_error(X), **style.TARGET)
+    alt = "The error, dashed, with dots at the Chebyshev points and the polynomial through them."
+    height = Axis(-1e-6, 2e-7, ticks=[-1e-6, 0])
+    ax = view.panel(f"{d + 1} samples", alt=alt, x=symmetric("x", reach=1.05), y=height)
+    ax.plot(X, _square_error(X), label="e", **style.TARGET)
+    ax.plot(X, Chebyshev.fit(nodes, samples, d)(X), label="interpolant", **style.POLYNOMIAL)
     ax.plot(nodes, samples, **DOT)
     ax = view.panel(
         "The bound: peak + tail",
         alt="The tail falls geometrically with the degree. The bound follows it down, and levels "
         "off just above the true error.",
-        xlim=(0, 25),
-        yscale="log",
-        ylim=(1e-12, 1e3),
-        yticks={10.0**k: style.number(10.0**k) for k in (0, -6, -12)},
-        xlabel="degree d",
-        grid=True,
-        legend={"bound": style.BOUND, "tail": style.GUIDE, "‖e‖": style.ERROR},
+        x=Axis(0, 25, "degree d"),
+        y=LogAxis(1e-12, 1e3, ticks=[1e-12, 1e-6, 1]),
     )
-    ax.plot([0, 25], [abs(_square_error(X)).max()] * 2, **style.ERROR)
-    ax.plot(DEGREES, tails, **style.GUIDE)
-    ax.plot(DEGREES, peaks + tails, **style.BOUND)
+    ax.plot(DEGREES, peaks + tails, label="bound", zorder=3, **style.BOUND)
+    ax.plot(DEGREES, tails, label="tail", **style.GUIDE)
+    ax.axhline(abs(_square_error(X)).max(), label="‖e‖", **style.ERROR)
     ax.plot(d, peaks[chosen] + tails[chosen], **style.HERE)
     return f"peak {style.upper(peaks[chosen])} · tail {style.upper(tails[chosen])}"

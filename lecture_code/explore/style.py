@@ -15,6 +15,7 @@ from lecture_code.support.balls import rounded_up
 INK, MUTED, FAINT, PAPER = "#1f2430", "#697180", "#e3e6eb", "#ffffff"
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 ORANGE, PURPLE, SKY = "#e69f00", "#b8609a", "#56b4e9"
+GAP = "#f6dcc8"  # shading, as between a network and its target
 
 POSITIVE, NEGATIVE = VERMILION, BLUE
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)  # for curves with no fixed meaning
@@ -27,6 +28,7 @@ POLYNOMIAL: Line = {"color": ORANGE, "linewidth": 2.0}
 ERROR: Line = {"color": VERMILION, "linewidth": 2.0}
 BOUND: Line = {"color": PURPLE, "linestyle": (0, (5, 1.5, 1, 1.5)), "linewidth": 1.8}
 TOLERANCE: Line = {"color": GREEN, "linestyle": (0, (1, 1.2)), "linewidth": 2.0}
+MEASURED: Line = ERROR | {"marker": "o", "markersize": 4}  # an error at a few points
 GUIDE: Line = {"color": MUTED, "linewidth": 0.9}
 HERE: Line = {  # the point that the controls have chosen
     "color": INK,
@@ -37,6 +39,7 @@ HERE: Line = {  # the point that the controls have chosen
     "markeredgewidth": 1.5,
     "zorder": 5,
 }
+CENTRED: Line = {"ha": "center", "va": "center"}  # for ax.text
 
 SIGNED = LinearSegmentedColormap.from_list(
     "signed", ["#075a91", "#5fa8d6", "#f4f3f1", "#f0a060", "#b54400"]
@@ -78,6 +81,11 @@ RC: dict[Any, Any] = {
     **{f"{axis}tick.major.size": 3 for axis in "xy"},
     **{f"{axis}tick.major.pad": 2 for axis in "xy"},
 }
+
+
+def tinted(line: Line, colour: str) -> Line:
+    """The same line in another colour."""
+    return line | {"color": colour}
 
 
 def superscript(n: int) -> str:

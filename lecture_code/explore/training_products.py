@@ -6,14 +6,15 @@ from itertools import combinations, product
 
 import numpy as np
 
-from lecture_code.explore import Choice, Slider, View, explorer, style
+from lecture_code.explore import Choice, Slider, View, explorer, plots, style
+from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.plots import Floats
-from lecture_code.explore.training import TANH, at_steps, powers
+from lecture_code.explore.training import TANH, at_steps
 from lecture_code.support.optimiser import training_set
 from lecture_code.training import Fit, levenberg_marquardt, random_start
 
-SHAPES = {(24,): style.ORANGE, (12, 12): style.BLUE}
-KEY: dict[str, style.Line] = {"shallow": {"color": style.ORANGE}, "deep": {"color": style.BLUE}}
+# Each network's name and widths, and the colour and size of its dots.
+SHAPES = [("shallow", (24,), style.ORANGE, 4.5), ("deep", (12, 12), style.BLUE, 2.5)]
 STEPS = np.array([1, 2, 3, 5, 7, *range(10, 101, 5)])
 
 
@@ -21,16 +22,19 @@ def _product(*x: Floats) -> Floats:
     return np.prod(x, axis=0)
 
 
+def _fresh_points(n: int) -> Floats:
+    return np.random.default_rng(99).uniform(-1, 1, (2000, n))
+
+
 @cache
-def _trained(low: int, n: int, widths: tuple[int, ...], seed: int) -> tuple[Floats, Floats]:
-    """The product at fresh points of [low, low + 2]ⁿ, and the network there as it is trained."""
+def _trained(low: int, n: int, widths: tuple[int, ...], seed: int) -> Floats:
+    """The network's values as it is trained, at the fresh points moved to [low, low + 2]ⁿ."""
     data = training_set(_product, widths, None, (low, low + 2), n, seed, points=2000)
     fit = Fit(data.sizes, TANH, data.X, data.y)
     path = levenberg_marquardt(fit, random_start(fit.sizes, data.random))
-    X = np.random.default_rng(99).uniform(-1, 1, (2000, n))
-    fresh = Fit(data.sizes, TANH, X, np.zeros(len(X)))
+    fresh = Fit(data.sizes, TANH, _fresh_points(n), np.zeros(1))  # its residuals are the values
     values = np.array([fresh.residuals(theta) for theta in at_steps(path, STEPS)])
-    return _product(*(X.T + low + 1)), data.scale * values + data.offset
+    return data.scale * values + data.offset
 
 
 @explorer(
@@ -41,49 +45,35 @@ def _trained(low: int, n: int, widths: tuple[int, ...], seed: int) -> tuple[Floa
     n=Slider("factors n", [4, 6, 8], start=6),
 )
 def shallow_or_deep(view: View, low: int, n: int) -> str:
-    ax = view.panel(
+    learning = view.panel(
         "Error, beside a constant's",
         alt="Four curves of error against steps, and a level line at 1 for the constant.",
-        yscale="log",
-        xlim=(0, 104),
-        ylim=(4e-3, 12),
-        xticks=[0, 50, 100],
-        yticks=powers(-2, -1, 0, 1),
-        xlabel="steps",
-        grid=True,
-        legend={**KEY, "constant": style.TARGET},
+        x=Axis(0, 104, "steps", [0, 50, 100]),
+        y=LogAxis(4e-3, 12, ticks=[1e-2, 1e-1, 1, 10]),
     )
-    ax.plot([0, 100], [1, 1], **style.TARGET)
-    best = []
-    for widths, colour in SHAPES.items():
-        ends = []
-        for seed in range(2):
-            target, values = _trained(low, n, widths, seed)
-            scores = np.sqrt(np.mean((values - target) ** 2, axis=1)) / target.std()
-            ax.plot(STEPS, scores, color=colour, linewidth=1.6)
-            ends.append((scores[-1], values[-1]))
-        best.append(min(ends, key=lambda end: end[0]))
-
+    target = _product(*(_fresh_points(n).T + low + 1))
     reach = float(f"{np.quantile(abs(target), 0.99):.0e}")
     span = (1.2 * low - 0.15) * reach, 1.35 * reach
     ticks = {t * reach: style.number(t * reach) for t in (low, 0, 1)}
-    ax = view.panel(
+    outcome = view.panel(
         "After 100 steps",
         alt="Each network's values against the true product. A good one keeps to the diagonal, "
         "and a failed one makes a cloud.",
-        xlim=span,
-        ylim=span,
-        xticks=ticks,
-        yticks=ticks,
-        xlabel="product",
-        ylabel="network",
-        legend=dict(zip(KEY, SHAPES.values(), strict=True)),
+        x=Axis(*span, "product", ticks),
+        y=Axis(*span, "network", ticks),
+        legend={name: colour for name, _, colour, _ in SHAPES},
     )
-    for (_, values), colour, size in zip(best, SHAPES.values(), [4.5, 2.5], strict=True):
-        ax.plot(target[:400], values[:400], "o", color=colour, markersize=size, markeredgewidth=0)
-    ax.plot(span, span, **style.GUIDE)
-    shallow, deep = (style.number(score) for score, _ in best)
-    return f"constant 1 · shallow {shallow} · deep {deep}"
+    readout = "constant 1"
+    for name, widths, colour, size in SHAPES:
+        values = np.array([_trained(low, n, widths, seed) for seed in range(2)])
+        scores = np.sqrt(np.mean((values - target) ** 2, axis=2)) / target.std()
+        plots.curves(learning, STEPS, scores, label=name, color=colour, linewidth=1.6)
+        best = values[scores[:, -1].argmin(), -1]
+        outcome.plot(target[:400], best[:400], "o", color=colour, markersize=size, mew=0)
+        readout += f" · {name} {style.number(scores[:, -1].min())}"
+    learning.plot([0, 100], [1, 1], label="constant", **style.TARGET)
+    outcome.plot(span, span, **style.GUIDE)
+    return readout
 
 
 FACTORS = range(1, 7)
@@ -122,17 +112,10 @@ def faint_signal(view: View, chance: float, widths: tuple[int, ...], scale: int)
         "Mean of |g|², over G²",
         alt="On logarithmic axes the signal falls as the number of targets grows. It is below a "
         "line of slope −1 for fair signs, and ends above it for biased ones.",
-        xscale="log",
-        yscale="log",
-        xlim=(1.5, 1300),
-        ylim=(1e-6, 1),
-        xticks={K: str(K) for K in COUNTS},
-        yticks=powers(-6, -4, -2, 0),
-        xlabel="targets K",
+        x=LogAxis(1.5, 1300, "targets K", COUNTS),
+        y=LogAxis(1e-6, 1, ticks=[1e-6, 1e-4, 1e-2, 1]),
         size=style.WIDE,
-        grid=True,
-        legend={"measured": style.ERROR, "1/K": style.BOUND},
     )
-    ax.plot(COUNTS, 1 / COUNTS, **style.BOUND)
-    ax.plot(COUNTS, shares, marker="o", markersize=5, **style.ERROR)
+    ax.plot(COUNTS, shares, label="measured", zorder=3, **style.MEASURED)
+    ax.plot(COUNTS, 1 / COUNTS, label="1/K", **style.BOUND)
     return f"for d = 6: measured {style.number(shares[-1])} · 1/K = {style.number(1 / COUNTS[-1])}"

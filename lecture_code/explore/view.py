@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from PIL import Image
 
+from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.canvas import Canvas
 
 CANVASES_KEPT = 24
@@ -21,6 +22,12 @@ class Frame:
     success: str
 
 
+def spelt_out(x: Axis | None = None, y: Axis | None = None, **settings: Any) -> dict[str, Any]:
+    """A panel's settings, with `x` and `y` in matplotlib's words. A logarithmic y has a grid."""
+    across, up = x.settings("x") if x else {}, y.settings("y") if y else {}
+    return {"grid": isinstance(y, LogAxis), **across, **up, **settings}
+
+
 class View:
     """Hands out panels for one frame. `canvases` are those kept from earlier frames."""
 
@@ -29,14 +36,14 @@ class View:
         self._panels: list[tuple[str, Canvas, str]] = []
         self._success = ""
 
-    def panel(
-        self, title: str = "", *, alt: str, xlim: Any = None, ylim: Any = None, **settings: Any
-    ) -> Axes:
+    def panel(self, title: str = "", *, alt: str, **settings: Any) -> Axes:
         """Add a panel, and return its axes to draw data on. `alt` says what it shows.
 
-        Give both limits and all other settings here, and redrawing is several times faster.
-        The settings are `size`, `axes`, `grid`, `legend`, `colourbar` and those of `Axes.set`.
+        Give both limits and all other settings here, and redrawing is several times faster. The
+        settings are `x`, `y`, `size`, `axes`, `grid`, `legend`, `colourbar` and `Axes.set`'s.
         """
+        settings = spelt_out(**settings)
+        xlim, ylim = settings.pop("xlim", None), settings.pop("ylim", None)
         key = repr((len(self._panels), xlim is None, ylim is None, settings))
         canvas = self._canvases.pop(key, None) or Canvas(self._still, **settings)
         canvas.begin(title, xlim, ylim)

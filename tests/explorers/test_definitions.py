@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 import lecture_code as lc
-from lecture_code.explore import Choice, Slider, Switch, View, explorer, plots, style
+from lecture_code.explore import Axis, Choice, LogAxis, Slider, Switch, View, explorer, plots, style
 from lecture_code.explore.definition import STILLS_ONLY
 from lecture_code.explore.widget import ExplorerWidget
 
@@ -109,6 +109,26 @@ def test_a_reused_panel_is_what_matplotlib_draws_and_keeps_nothing_from_the_last
     for on in (0, 1, 0, 1):
         difference = np.abs(np.asarray(acting.frame((on,)).pictures[0], int) - by_matplotlib(on))
         assert difference.max() < 100 and difference.mean() < 0.05
+
+
+def test_labels_make_the_legend_and_it_follows_the_state():
+    def drawing(labelled):
+        @explorer(caption="", colour=Choice("colour", ["none", "red", "blue"]))
+        def draw(view, colour):
+            legend = {} if colour == "none" else {"up": {"color": colour}}
+            settings = {"x": Axis(0, 1, "x", {0: "low"}), "y": LogAxis(1, 100)}
+            if not labelled:
+                settings = {"xlim": (0, 1), "xlabel": "x", "xticks": {0: "low"}, "legend": legend}
+                settings |= {"ylim": (1, 100), "yscale": "log", "grid": True}
+            ax = view.panel(alt="", **settings)
+            ax.plot([2, 50], color=colour, label="up" if legend else None)
+            ax.plot([50, 2], visible=False)
+
+        return draw
+
+    reused = drawing(labelled=True)
+    for k in (1, 2, 2, 0, 1):
+        assert reused.frame((k,)).pictures == drawing(labelled=False).frame((k,)).pictures
 
 
 def test_axes_are_built_once_and_the_readers_own_style_is_left_alone():
