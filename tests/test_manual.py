@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lecture_code as lc
@@ -19,6 +20,17 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
     assert isinstance(names["net"], lc.Network)
+
+
+def test_the_pytorch_example_bounds_its_model():
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    [code] = re.findall(r"```py\n(.*?)```", (ROOT / "docs/training.md").read_text("utf-8"), re.S)
+    names = {"lc": lc, "np": np}
+    exec(code, names)
+    x = torch.linspace(-1, 1, 999)[:, None]
+    error = (names["model"](x) - torch.cos(2 * x.double())).abs().max().item()
+    assert error <= names["worst"] < 2 * error
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
