@@ -2,27 +2,18 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
-from operator import attrgetter
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..network import Network
-from ..proofs.certificates import (
-    Certificate,
-    Chebyshev,
-    Singularity,
-    certify,
-    read_target,
-    rounding_allowance,
-)
+from ..proofs.certificates import Chebyshev, Singularity, certify, read_target, rounding_allowance
 from ..proofs.refusals import PrecisionError
 from ..support.arguments import whole
 from ..support.boxes import read_box
 from ..support.formulas import Formula, NotAFormula
-from ..support.sampling import Floats, count_outputs, describe, on_points, variables, worst_point
+from ..support.sampling import Floats, count_outputs, describe, is_symbolic, on_points, worst_point
 from .features import close_in
 
 MAX_INPUTS = 6
@@ -45,14 +36,15 @@ class Target:
     """f on its box."""
 
     def __init__(self, f: Any, R: float | None, box: Any, n: int | None) -> None:
-        sides = len(read_box(R, box))
-        n = whole("n", (sides if sides > 1 else len(variables(f)) or 1) if n is None else n)
-        if n > MAX_INPUTS:
+        if n is None and (n := len(read_box(R, box))) == 1 and is_symbolic(f):
+            from ..support.symbolic import read_expression
+
+            n = len(read_expression(f)[0]) or 1
+        if (n := whole("n", n)) > MAX_INPUTS:
             raise ValueError(f"f may have at most {MAX_INPUTS} inputs, not n = {n}")
-        self.box = read_box(R, box, n)
-        self.n = n
-        self.outputs = count_outputs(f, self.box)
-        self._sample = on_points(f, self.n, self.outputs)
+        self.n, self.box = n, read_box(R, box, n)
+        self._sample = on_points(f, n, count_outputs(f, self.box))
+        self.rounding = cache(self._rounding)
         self.formula: Formula | None = None
         self.abandoned = 0  # proofs
         with suppress(NotAFormula):
@@ -74,6 +66,14 @@ class Target:
         """For one input: points that close in on the sharpest places of f, and its corners."""
         return close_in(self.values, *self.box[0]) if self.n == 1 else (np.empty((0, self.n)),) * 2
 
+    @cached_property
+    def floor(self) -> float:
+        """For one input, an error that no fit can beat: half a jump in f, or f's own rounding."""
+        ((low, high),) = self.box
+        x = np.union1d(self.sharpest[0], np.linspace(low, high, 33))
+        y, touching = self.values(x[:, None]) / 2, x[2:] - x[:-2] < 1e-15 * (high - low)
+        return abs(y[2:] - y[:-2])[touching].max(initial=2.0**-50 * abs(y).max())
+
     def measure(self, fit: Any, rough: float) -> Verdict:
         """Search the box for the error, which is known to be at least `rough`."""
         points = 12_000 if self.n == 1 else 24_000
@@ -83,12 +83,11 @@ class Target:
         error = max(rough, float(gaps.max()))
         return Verdict(fit, MARGIN * error + self.compulsory_rounding(fit), error, X[gaps.argmax()])
 
-    def rounding(self, net: Network) -> float:
-        """The worst case of the network's rounding; infinite if its activation is no formula."""
-        try:
-            return rounding_allowance(net, self.box)
-        except NotAFormula:
-            return math.inf
+    def _rounding(self, fit: Any) -> float:
+        """The worst case of a network's rounding; infinite if its activation is no formula."""
+        with suppress(NotAFormula):
+            return rounding_allowance(fit, self.box) if isinstance(fit, Network) else 0
+        return math.inf
 
     def compulsory_rounding(self, fit: Any) -> float:
         """Float32 rounds too coarsely to be left to samples, so its worst case always counts."""
@@ -96,10 +95,19 @@ class Target:
 
     def prove(self, seen: Verdict, eps: float | None) -> Verdict:
         """Add what is proved, if f is a formula. With `eps`, prove no more than that."""
-        if not (proofs := self._certificates(seen, eps)):
+        if self.formula is None:
             return seen
-        upper, worst = max(p.upper for p in proofs), max(proofs, key=attrgetter("lower"))
-        if eps and worst.lower < eps <= upper and "work limit" in worst.note:
+        fit, rounding = seen.fit, self.rounding(seen.fit)
+        candidate = fit if isinstance(fit, Network) else Chebyshev(fit.c, self.box)
+        goal = eps - rounding if eps and eps - rounding > 1.25 * seen.error else eps  # for a bound
+        try:
+            proof = certify(candidate, self.formula, box=self.box, eps=goal)
+        except NotAFormula:  # f is too long or meets 0⁰, or the activation has no rule for balls
+            self.formula = None
+            return seen
+        except Singularity as fault:
+            raise _pole(f"f has a pole, or is undefined, at {describe(fault.where)}") from None
+        if eps and proof.lower < eps <= proof.upper and "work limit" in proof.note:
             self.abandoned += 1
             if self.abandoned > 1:
                 raise PrecisionError(
@@ -107,10 +115,10 @@ class Target:
                     "limit. Take a larger eps or a smaller box; or call f on float(x), so that it "
                     "is only sampled"
                 )
-        if worst.lower > seen.error:
-            seen = seen._replace(error=worst.lower, where=np.array(worst.where))
-        needs = max(seen.needs, upper * (1 if eps else 1.1) + self.compulsory_rounding(seen.fit))
-        bound = max(seen.error, math.nextafter(upper + worst.rounding, math.inf))
+        if proof.lower > seen.error:
+            seen = seen._replace(error=proof.lower, where=np.array(proof.where))
+        needs = max(seen.needs, proof.upper * (1 if eps else 1.1) + self.compulsory_rounding(fit))
+        bound = max(seen.error, math.nextafter(proof.upper + rounding, math.inf))
         return seen._replace(needs=needs, bound=bound if bound < math.inf else None)
 
     def settle(self, seen: Verdict) -> Verdict:
@@ -118,24 +126,6 @@ class Target:
         verdict = self.prove(seen, seen.needs if 0 < seen.needs < math.inf else None)
         verdict = verdict if verdict.needs == seen.needs else self.prove(seen, None)
         return verdict._replace(settled=True)
-
-    def _certificates(self, seen: Verdict, eps: float | None) -> list[Certificate]:
-        if not (formula := self.formula):
-            return []
-        try:
-            if isinstance(seen.fit, Network):
-                room = (eps or 0) - self.rounding(seen.fit)  # so as to set a bound
-                goal = room if room > 1.25 * seen.error else eps
-                return [certify(seen.fit, formula, box=self.box, eps=goal)]
-            polynomials = (Chebyshev(c, self.box) for c in np.moveaxis(seen.fit.c, -1, 0))
-            parts = (replace(formula, results=(result,)) for result in formula.results)
-            return [certify(*pair, eps=eps) for pair in zip(polynomials, parts, strict=True)]
-        except NotAFormula:  # f is too long or meets 0⁰, or the activation has no rule for balls
-            self.formula = None
-            return []
-        except Singularity as fault:
-            where = describe(np.array(fault.where))
-            raise _pole(f"f has a pole, or is undefined, at {where}") from None
 
 
 def _pole(fault: str) -> PrecisionError:

@@ -70,6 +70,8 @@ class Widening:
         """Go through each list of widths, and again whenever the best fit has missed a feature."""
         target, verdicts = self.target, []
         for widths in stages:
+            if verdicts and eps < target.floor > min(v.needs for v in verdicts) / (2 * MARGIN):
+                break  # no fit can meet eps, and none can halve the error
             while best := first_within(self._bounded_first(self._trials(widths), eps), target, eps):
                 if best.accepted:
                     return best

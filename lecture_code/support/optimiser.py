@@ -68,24 +68,23 @@ def least_squares(
     """The θ at which the search for small residuals ends. `gradient` is that of the loss."""
     from scipy import optimize
 
+    small = len(start) <= min(MAX_WEIGHTS_FOR_JACOBIAN, len(residuals(start)))
+    steps = whole("steps", steps) if steps is not None else 80_000 // len(start) if small else 3000
     trials = count(1)
 
     def watched(theta: Floats) -> Floats:
         r = residuals(theta)
-        show(f"step {next(trials):,} of {steps:,}, relative error {np.sqrt(np.mean(r**2)):.0e}")
+        show(f"step {next(trials):,} of {steps:,}, relative error {(r @ r / len(r)) ** 0.5:.0e}")
         return r
 
     def loss(theta: Floats) -> Any:
         return np.mean(watched(theta) ** 2) / 2
 
-    small = len(start) <= min(MAX_WEIGHTS_FOR_JACOBIAN, len(residuals(start)))
-    steps = whole("steps", steps) if steps is not None else 80_000 // len(start) if small else 3000
     # A trial step may overflow, and is then not taken.
     with np.errstate(all="ignore"), progress("train") as show:
-        if small:
+        if small:  # without `full_output`, SciPy warns when it has used all the steps
             never: dict[str, Any] = dict.fromkeys(("ftol", "xtol", "gtol"), 1e-15)
-            return optimize.least_squares(
-                watched, start, jacobian, method="lm", x_scale="jac", max_nfev=steps, **never
-            ).x
+            options = {"Dfun": jacobian, "maxfev": steps, "full_output": True, **never}
+            return optimize.leastsq(watched, start, **options)[0]
         limits = {"maxiter": steps, "maxfun": steps, "maxcor": 30, "ftol": 0, "gtol": 0}
         return optimize.minimize(loss, start, jac=gradient, method="L-BFGS-B", options=limits).x

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Mapping
-from functools import partial, reduce
+from functools import partial, partialmethod, reduce
 from typing import Any, NoReturn
 
 import numpy as np
@@ -42,6 +42,8 @@ class Tape:
         """A recording as it is, or a number as a constant step."""
         value = value[()] if isinstance(value, np.ndarray) else value
         if isinstance(value, Recording):
+            if value.updated:
+                self.refuse("it uses += or *= on a value that has two names")
             return value
         if not isinstance(value, numbers.Real):
             self.refuse(f"it uses {value!r:.40} where a real number is needed")
@@ -51,8 +53,8 @@ class Tape:
 
     def apply(self, name: str, *inputs: Any) -> "Recording":
         given = [self.of(x) for x in inputs]
-        if name in self.rules and (instead := self.rules[name](*given)) is not None:
-            return self.of(instead)
+        if name in self.rules:
+            return self.of(self.rules[name](*given))
         return self._add((name, tuple(x.index for x in given)))
 
     def _add(self, step: Step) -> "Recording":
@@ -63,7 +65,16 @@ class Recording(np.lib.mixins.NDArrayOperatorsMixin):
     """Stands in for an array, and records what NumPy is asked to do to it."""
 
     def __init__(self, tape: Tape, index: int) -> None:
-        self.tape, self.index = tape, index
+        self.tape, self.index, self.updated = tape, index, False
+
+    def _update(self, ufunc: np.ufunc, other: Any) -> Any:
+        """After p = x and p *= 2, an array x has changed and a number has not. So x is unusable."""
+        result, self.updated = ufunc(self, other), True
+        return result
+
+    __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = map(
+        partialmethod, [_update] * 5, [np.add, np.subtract, np.multiply, np.divide, np.power]
+    )
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = ()) -> Any:
         if method != "__call__" or not all(isinstance(x, Recording) for x in out):
@@ -73,7 +84,7 @@ class Recording(np.lib.mixins.NDArrayOperatorsMixin):
             self.tape.refuse(f"its {name} is not NumPy's")  # SciPy has those four too
         index = self.tape.apply(name, *inputs).index
         result = out[0] if out else Recording(self.tape, index)
-        result.index = index  # x += 1 changes x, as it would change an array
+        result.index = index  # out=x changes x, as it would change an array
         return result
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:

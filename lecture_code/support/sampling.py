@@ -4,20 +4,18 @@ Sampling finds errors; it never proves that there are none. What it returns is a
 function really takes, and so a lower bound on the sup norm.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .expressions import _natural_order
-
 Floats = NDArray[np.float64]
 Sampled = Callable[[Floats], Floats]  # from (points, n) to (points,), or to (points, outputs)
 
 
-def describe(point: Floats) -> str:
+def describe(point: Floats | Sequence[float]) -> str:
     """A point as a message shows it.
 
     >>> describe(np.array([0.5, -1.0]))
@@ -28,36 +26,33 @@ def describe(point: Floats) -> str:
     return f"x = {shown}" if len(point) == 1 else f"x = ({shown})"
 
 
+def is_symbolic(f: Any) -> bool:
+    """Whether f is a SymPy expression, or a list with one in it. This does not load SymPy."""
+    return any(hasattr(y, "free_symbols") for y in (f if isinstance(f, list | tuple) else [f]))
+
+
+def outputs_at(f: Callable[..., Any], x: Floats) -> NDArray[Any]:
+    """f on numbers; or on arrays of one number, if it is written for arrays; or else NaN."""
+    for inputs in (x, x[:, None].copy()):
+        with suppress(Exception):
+            y = f(*inputs)
+            return (np.hstack(y) if isinstance(y, tuple | list) else np.ravel(y)).astype(complex)
+    return np.array([np.nan])
+
+
+@np.errstate(all="ignore")
 def count_outputs(f: Any, box: ArrayLike) -> int:
     """How many numbers f returns. If it fails, 1: `on_points` will name the fault."""
-    function, point = _function(f, len(np.asarray(box))), into_box(np.array(0.3183), box)
-    for inputs in (point.tolist(), point[:, None]):
-        with suppress(Exception), np.errstate(all="ignore"):
-            y = function(*inputs)
-            return max(1, len(y) if isinstance(y, tuple | list) else np.size(y))
-    return 1
-
-
-def variables(f: Any) -> list[Any]:
-    """The inputs of a SymPy expression, or of a list of them, in order. A function has none."""
-    parts = f if isinstance(f, list | tuple) else [f]
-    symbols = set().union(*(getattr(part, "free_symbols", ()) for part in parts))
-    return list(getattr(f, "signature", None) or sorted(symbols, key=_natural_order))
+    x = into_box(np.array(0.3183), box)
+    return max(1, len(outputs_at(_function(f, len(x)), x)))
 
 
 def _function(f: Any, n: int) -> Callable[..., Any]:
     """f itself, or a SymPy expression as a function of n numbers."""
-    if any(hasattr(part, "free_symbols") for part in (f if isinstance(f, list | tuple) else [f])):
-        import sympy
+    if is_symbolic(f):
+        from .symbolic import on_numbers
 
-        inputs = variables(f) or sympy.symbols(f"x:{n}")
-        if len(inputs) != n:
-            raise ValueError(
-                f"f has {len(inputs)} variable(s), but n = {n}; "
-                "name them all with sympy.Lambda((x, y), expression)"
-            )
-        f = f.expr if isinstance(f, sympy.Lambda) else f
-        return sympy.lambdify(inputs, list(f) if isinstance(f, sympy.MatrixBase) else f)
+        return on_numbers(f, n)
     if not callable(f):
         raise ValueError(f"f must be a function of {n} number(s), not {f!r:.60}")
     if getattr(f, "nin", n) != n:  # np.sin(x, y) would quietly write its result into y
@@ -75,9 +70,9 @@ def on_points(f: Any, n: int, outputs: int = 1) -> Sampled:
     """
     f, shape = _function(f, n), (outputs,) * (outputs > 1)
 
-    def at(point: Floats) -> Any:
+    def at(point: Any) -> Any:
         try:
-            return f(*point.tolist())
+            return f(*point)
         except (ZeroDivisionError, OverflowError):
             return np.full(shape, np.inf)
         except (TypeError, ValueError) as error:
@@ -97,7 +92,9 @@ def on_points(f: Any, n: int, outputs: int = 1) -> Sampled:
         # grid's end and middle: at 0 and 1 too many functions agree.
         few = sorted({int(share * len(X)) for share in (0, 0.382, 0.5, 0.854)})
         try:
-            alone = np.array([at(X[i]) for i in few], dtype=complex).reshape(len(few), *shape)
+            alone = np.array([at(x) for x in X[few].tolist()], dtype=complex).reshape(
+                len(few), *shape
+            )
             agree = np.isclose(alone, values[few].astype(complex), atol=1e-12)
         except Exception:  # written for arrays only
             return values
@@ -106,7 +103,7 @@ def on_points(f: Any, n: int, outputs: int = 1) -> Sampled:
     def g(X: Floats) -> Floats:
         with np.errstate(all="ignore"):
             values = all_at_once(X)
-            values = np.array([at(x) for x in X]) if values is None else values
+            values = np.array([at(x) for x in X.tolist()]) if values is None else values
             return _real(values, X, outputs).reshape(len(X), *shape)
 
     return g

@@ -1,6 +1,6 @@
 """A SymPy expression as a function, with its fractions and its π kept exact."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -16,19 +16,30 @@ _FUNCTIONS |= {"a" + name: "arc" + name for name in _NAMESAKES[2:8]}
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "sech": "cosh", "coth": "tanh"}
 
 
-def run_expression(f: Any, inputs: Sequence[Recording]) -> list[Recording]:
-    """The outputs of an expression, a `Lambda`, or a list of expressions, at these inputs."""
+def read_expression(f: Any, n: int | None = None) -> tuple[list[Any], list[Any]]:
+    """The variables, in order, and the outputs of an expression, a `Lambda` or a list."""
     variables, f = (f.variables, f.expr) if isinstance(f, sympy.Lambda) else (None, f)
     several = isinstance(f, list | tuple | sympy.Tuple | sympy.MatrixBase)
     parts = [sympy.sympify(part, strict=True) for part in (f if several else [f])]
-    parts = [part.as_expr().doit() for part in parts]
     if variables is None:
         variables = sorted(set().union(*(p.free_symbols for p in parts)), key=_natural_order)
-    if len(variables) not in (0, len(inputs)):
+    if n and len(variables) not in (0, n):
         raise ValueError(
-            f"it has {len(variables)} variable(s) for {len(inputs)} input(s); "
+            f"f has {len(variables)} variable(s) for {n} input(s); "
             "name them all with sympy.Lambda((x, y), expression)"
         )
+    return list(variables), parts
+
+
+def on_numbers(f: Any, n: int) -> Callable[..., Any]:
+    """The expression as a NumPy function of n inputs."""
+    variables, parts = read_expression(f, n)
+    return sympy.lambdify(variables or sympy.symbols(f"x:{n}"), parts if parts[1:] else parts[0])
+
+
+def run_expression(f: Any, inputs: Sequence[Recording]) -> list[Recording]:
+    """Its outputs at these inputs."""
+    variables, parts = read_expression(f, len(inputs))
     tape, known = inputs[0].tape, dict(zip(variables, inputs, strict=False))
 
     def whole(k: int) -> Recording:
@@ -59,4 +70,4 @@ def run_expression(f: Any, inputs: Sequence[Recording]) -> list[Recording]:
             raise TypeError(f"it uses {kind}")
         return tape.apply(_FUNCTIONS[kind], *map(value, e.args))
 
-    return [value(part) for part in parts]
+    return [value(part.as_expr().doit()) for part in parts]

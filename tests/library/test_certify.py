@@ -281,7 +281,8 @@ def test_several_outputs_give_the_worst():
 @pytest.mark.parametrize("shape", [(1,), (50,), (7, 12), (3, 4, 2)])
 def test_a_chebyshev_series_in_place_of_a_network(shape):
     c = np.random.default_rng(0).normal(size=shape)
-    proof = lc.certify(Chebyshev(c, (1, 5)), lambda *x: 0)
+    both = Chebyshev(np.stack([c / 2, c], axis=-1), ((1, 5),) * c.ndim)
+    proof = lc.certify(both, lambda *x: (0, 0))
 
     def size(*points):
         values = c

@@ -128,7 +128,7 @@ def test_random_formulas_in_every_arithmetic(unary, binary, seed, dtype):
                 assert exact(cell.interval.low) <= v <= exact(cell.interval.high)
 
     X = centre.astype(dtype)
-    for point in (Form.at_points(X, 0 * half), Interval(X, X), Balls.exactly(centre)):
+    for point in (Form.at_points(X, 0 * half), Interval(X, X), Balls.constant(centre)):
         c, r = value(point).ball()
         if np.isfinite(r).all():
             assert abs(at([0, 0], centre, half) - exact(c)) <= exact(r)
@@ -179,7 +179,7 @@ def test_the_tail_bounds_the_error_of_interpolation_in_two_inputs():
 def test_a_formula_is_read_as_arrays_would_run_it():
     def f(u, v):
         same = u
-        u += 1
+        np.add(u, 1, out=u)
         return np.stack([same * v, np.polyval([2, 0, 1], v) + np.ones_like(u)], axis=-1)
 
     formula = Formula.read(f, 2)

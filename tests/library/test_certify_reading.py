@@ -21,6 +21,13 @@ def sine_series(x):
     return total
 
 
+def hides_a_needle(x):
+    """For an array the needle cancels, and no sample would tell."""
+    y = plain = np.sin(x)
+    y += np.exp(-(((x - 0.3) * 1e7) ** 2))
+    return y - plain
+
+
 def asks_the_type(x):
     return np.sin(x) + 1e-9 * isinstance(x, float | np.ndarray)
 
@@ -32,15 +39,26 @@ def catches_a_failure(x):
         return x
 
 
+def has_a_special_case(x):
+    return 1 if isinstance(x, float) and x == 0 else x
+
+
 def whole_constant(x):
     return x + np.full_like(x, 0.9, dtype=int)
 
 
-TWO_FACED = [cube, sine_series, asks_the_type, catches_a_failure, whole_constant]
 ZERO = lc.Network([([[1]], [0]), ([[0]], [0])], "tanh")
 
 
-@pytest.mark.parametrize("f", TWO_FACED)
+@pytest.mark.parametrize("f", [cube, sine_series, hides_a_needle])
+def test_an_update_of_a_value_with_two_names_is_refused(f):
+    with pytest.raises(lc.NotAFormula, match="two names"):
+        lc.certify(ZERO, f, R=1)
+
+
+@pytest.mark.parametrize(
+    "f", [asks_the_type, catches_a_failure, has_a_special_case, whole_constant]
+)
 def test_a_function_that_treats_numbers_differently_is_refused(f):
     with pytest.raises(lc.NotAFormula, match="treats balls and numbers differently"):
         lc.certify(ZERO, f, R=1)

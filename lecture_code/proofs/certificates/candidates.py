@@ -9,7 +9,7 @@ import numpy as np
 from ...activations import Activation
 from ...network import Network
 from ...support.balls import precision
-from ...support.boxes import Box, read_box
+from ...support.boxes import Box
 from ...support.formulas import Formula, NotAFormula
 from .elementary import RULES, run, simplified
 from .enclosures import Enclosure
@@ -93,9 +93,9 @@ class NetworkCandidate(Candidate):
         for layer in self.layers[:-1]:
             (h,) = run(self.sigma, h.affine(layer))
             if named:
-                h = h.with_newest(named - len(layer.b), x).with_errors_named()
+                h = h.with_errors_named(len(x.g), named)
         y = h.affine(self.layers[-1])
-        return y.with_newest(0, x) if named else y
+        return y.with_errors_named(len(x.g), 0) if named else y
 
     def _worth_naming(self, box: Box) -> tuple[int, int]:
         """A bare radius grows by |W| at each layer, where named errors can cancel. Try both."""
@@ -106,24 +106,20 @@ class NetworkCandidate(Candidate):
 
 
 class Chebyshev(Candidate):
-    """The polynomial Σ c[r₁, …, rₙ] T_r₁(t₁) ⋯ T_rₙ(tₙ), where t in [−1, 1]ⁿ stands for x.
+    """Σ c[r₁, …, rₙ, output] T_r₁(t₁) ⋯ T_rₙ(tₙ), where t in [−1, 1]ⁿ stands for x in the box.
 
     `certify` takes one in place of a network.
     """
 
-    def __init__(self, c: Any, box: Any) -> None:
-        self.c = np.asarray(c, dtype=float)
-        self.n = self.c.ndim
-        self.box = read_box(None, box, self.n)
-        self.neurons = sum(self.c.shape)
-        self.cost = 50 * self.neurons + 10 * self.c[0].size + 0.2 * self.c.size
-        self.width = max(*self.c.shape, self.c[0].size)
-        self.steepness = np.array([self.c.shape]) / np.ptp(self.box, axis=1) / 4
-
-        self._sums = [_linear(self.c.reshape(len(self.c), -1).T)]
-        for i in range(1, self.n):
-            rest = np.eye(math.prod(self.c.shape[i + 1 :]))
-            self._sums.append(_linear(np.tile(rest, self.c.shape[i])))
+    def __init__(self, c: np.ndarray, box: Box) -> None:
+        self.c, self.box, self.n = c, box, len(box)
+        *counts, self.outputs = c.shape
+        self.neurons = sum(counts)
+        self.cost = 50 * self.neurons + 10 * c[0].size + 0.2 * c.size
+        self.width = max(*counts, c[0].size)
+        self.steepness = np.array([counts]) / np.ptp(box, axis=1) / 4
+        later = (np.tile(np.eye(math.prod(c.shape[i + 1 :])), counts[i]) for i in range(1, self.n))
+        self._sums = [Layer(W, np.zeros(len(W))) for W in (c.reshape(len(c), -1).T, *later)]
 
     def run(self, x: Any, named: int = 0) -> Any:
         """Sum over r₁, then over r₂, and so on."""
@@ -145,10 +141,6 @@ class Chebyshev(Candidate):
             product = T[r // 2] * T[r - r // 2]
             T = product + product + -first[r % 2]
         return T[:wanted]
-
-
-def _linear(W: np.ndarray) -> Layer:
-    return Layer(W, np.zeros(len(W)))
 
 
 _ONE_AND_T = Layer(np.array([[0.0], [1.0]]), np.array([1.0, 0.0]))

@@ -1,5 +1,6 @@
 """Pieces of the box, each with the best bound on |e| that is known there."""
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +9,13 @@ import numpy as np
 from ...support.boxes import Box
 from .enclosures import Enclosure
 from .intervals import Interval
+
+
+def scattered(box: Box) -> np.ndarray:
+    """Columns: the corners, the point nearest to 0, and others spread by irrational steps."""
+    (low, high), n = np.transpose(box), len(box)
+    inside = low + (high - low) * (np.sqrt([2, 3, 5][:n]) * np.arange(1, 40 * n)[:, None] % 1)
+    return np.vstack([*itertools.product(*box), 0 * low, inside]).clip(low, high).T.copy()
 
 
 @dataclass(frozen=True)

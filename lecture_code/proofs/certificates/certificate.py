@@ -27,6 +27,7 @@ from .search import Search
 MAX_NEURONS = {1: 20_000, 2: 5_000, 3: 1_000}  # for each number of inputs
 MAX_WEIGHTS = 4_000_000
 MAX_STEPS = 5_000  # of f
+ONLY_MEASURES = "net.error(f) measures any error, but proves nothing"
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +58,7 @@ class Certificate:
         lower = float(Context(prec=2, rounding=ROUND_FLOOR).create_decimal(self.lower))
         bracket = f"{lower:.1e} ≤ error ≤ {rounded_up(self.upper):.1e}"
         note = f"; {self.note}" if self.note else ""
-        return f"<Certificate {bracket}, worst found at {describe(np.array(self.where))}{note}>"
+        return f"<Certificate {bracket}, worst found at {describe(self.where)}{note}>"
 
 
 def certify(
@@ -102,7 +103,6 @@ def certify(
 
 def rounding_allowance(net: Network, box: Box) -> float:
     """A proved bound on |net(x) − N(x)| over the box, where N is the exact network."""
-    box = read_box(None, box, net.n)
     error = evaluation_error(net, box)
     if net.bits <= 53:
         return error
@@ -112,18 +112,17 @@ def rounding_allowance(net: Network, box: Box) -> float:
 
 
 def _check_size(net: Network | Chebyshev) -> None:
-    if net.n not in MAX_NEURONS:
-        raise ValueError(
-            f"certify takes at most {max(MAX_NEURONS)} inputs, and this network has {net.n}; "
-            "net.error(f) measures the error, but proves nothing"
-        )
     weights = sum(W.size for W, _ in net.layers) if isinstance(net, Network) else 0
-    if weights > MAX_WEIGHTS or (weights and net.neurons > MAX_NEURONS[net.n]):
-        raise ValueError(
-            f"with {net.n} input(s), certify takes at most {MAX_NEURONS[net.n]:,} neurons and "
-            f"{MAX_WEIGHTS:,} weights, and this network has {net.neurons:,} and {weights:,}; "
-            "net.error(f) measures the error, but proves nothing"
+    if net.n not in MAX_NEURONS:
+        limit = f"{max(MAX_NEURONS)} inputs, and this network has {net.n}"
+    elif weights > MAX_WEIGHTS or net.neurons > MAX_NEURONS[net.n]:
+        limit = (
+            f"{MAX_NEURONS[net.n]:,} neurons and {MAX_WEIGHTS:,} weights with {net.n} input(s), "
+            f"and this network has {net.neurons:,} and {weights:,}"
         )
+    else:
+        return
+    raise ValueError(f"certify takes at most {limit}; {ONLY_MEASURES}")
 
 
 def _read_target(f: Any, net: Network | Chebyshev, box: Box) -> tuple[Formula, Formula]:
@@ -133,7 +132,7 @@ def _read_target(f: Any, net: Network | Chebyshev, box: Box) -> tuple[Formula, F
         raise NotAFormula(
             f"f cannot run on balls, as a formula of {net.n} input(s): {error}. Write it with "
             "NumPy's elementary functions, abs, maximum and minimum, or as a SymPy expression; "
-            "net.error(f) measures any f, but proves nothing"
+            + ONLY_MEASURES
         ) from None
     if formula.outputs != net.outputs:
         raise ValueError(f"f has {formula.outputs} output(s), but the network has {net.outputs}")
@@ -148,7 +147,7 @@ def _check_powers(f: Formula, point: tuple[float, ...]) -> None:
         power = isinstance(step, tuple) and step[0] in ("power", "float_power") and step[1]
         if power and np.abs(Formula(f.n, f.steps, power)(*np.array(point))).max() < 1e-12:
             raise NotAFormula(
-                f"f cannot run on balls at {describe(np.array(point))}, where it is 0**0. "
+                f"f cannot run on balls at {describe(point)}, where it is 0**0. "
                 "Choose a box without that point"
             ) from None
 

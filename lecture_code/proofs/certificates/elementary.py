@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from operator import mul
+from operator import add, mul, neg
 from typing import Any
 
 import numpy as np
@@ -113,11 +113,6 @@ def _call(name: str, z: Recording) -> Recording:
     return z.tape.apply(name, z)
 
 
-def _of(name: str, constant: float, like: Recording) -> Recording:
-    """A function of a constant, as a step: NumPy would round it."""
-    return like.tape.apply(name, constant)
-
-
 def _power(x: Recording, y: Recording) -> Any:
     p = y.tape.constants.get(y.index, math.nan)
     if p == 0.5:
@@ -133,15 +128,15 @@ def _power(x: Recording, y: Recording) -> Any:
 
 
 def _cbrt(z: Recording) -> Any:
-    third = _of("reciprocal", 3, z)
+    third = 1 / z.tape.of(3)
     return np.maximum(z, 0) ** third - np.maximum(-z, 0) ** third
 
 
-# A rule that returns None leaves its function as it is.
+# `tape.of` makes a constant a step, so that NumPy does not round a function of it.
 RULES: Operations = {
     "positive": lambda z: z,
     "subtract": lambda y, z: y + -z,
-    "multiply": lambda y, z: np.square(z) if y.index == z.index else None,
+    "square": lambda z: z * z,
     "divide": lambda y, z: (
         _call("reciprocal", z) if y.tape.constants.get(y.index) == 1 else y * (1 / z)
     ),
@@ -156,28 +151,27 @@ RULES: Operations = {
     "exp2": lambda z: 2**z,
     "expm1": lambda z: np.exp(z) - 1,
     "log1p": lambda z: np.log(1 + z),
-    "log2": lambda z: np.log(z) / _of("log", 2, z),
-    "log10": lambda z: np.log(z) / _of("log", 10, z),
+    "log2": lambda z: np.log(z) / np.log(z.tape.of(2)),
+    "log10": lambda z: np.log(z) / np.log(z.tape.of(10)),
     "logaddexp": lambda y, z: y + _call("softplus", z - y),
     "expit": lambda z: np.tanh(z * 0.5) * 0.5 + 0.5,
     "tan": lambda z: np.sin(z) / np.cos(z),
     "sinh": lambda z: (np.exp(z) - np.exp(-z)) * 0.5,
     "cosh": lambda z: (np.exp(z) + np.exp(-z)) * 0.5,
     "arcsin": lambda z: 2 * np.arctan(z / (1 + np.sqrt((1 - z) * (1 + z)))),
-    "arccos": lambda z: 2 * _of("arctan", 1, z) - np.arcsin(z),
+    "arccos": lambda z: 2 * np.arctan(z.tape.of(1)) - np.arcsin(z),
     "arcsinh": lambda z: np.log(z + np.sqrt(z * z + 1)),
     "arccosh": lambda z: np.log(z + np.sqrt(z - 1) * np.sqrt(z + 1)),
     "arctanh": lambda z: (np.log(1 + z) - np.log(1 - z)) * 0.5,
     "erfc": lambda z: 1 - _call("erf", z),
-    "ndtr": lambda z: _call("erf", z * _of("sqrt", 0.5, z)) * 0.5 + 0.5,
+    "ndtr": lambda z: _call("erf", z * np.sqrt(z.tape.of(0.5))) * 0.5 + 0.5,
 }
 
 # Every kind of number in this folder has these methods, and `constant`, `affine` and indexing.
 METHODS: Operations = {
-    "add": lambda y, z: y + z,
+    "add": add,
     "multiply": mul,
-    "negative": lambda z: -z,
-    "square": lambda z: z.square(),
+    "negative": neg,
     "absolute": abs,
     "maximum": lambda y, z: y.maximum(z),
     **{name: lambda z, name=name: z.apply(name) for name in ELEMENTARY},

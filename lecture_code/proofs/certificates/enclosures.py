@@ -18,6 +18,7 @@ class Enclosure:
 
     def __init__(self, form: Form, interval: Interval) -> None:
         self.form, self.interval = form, interval
+        self.g, self.r = form.g, form.r
 
     @staticmethod
     def on_cells(low: np.ndarray, high: np.ndarray) -> "Enclosure":
@@ -36,8 +37,8 @@ class Enclosure:
     def constant(self, c: Any) -> "Enclosure":
         return Enclosure(self.form.constant(c), self.interval.constant(c))
 
-    def __getitem__(self, rows: Any) -> "Enclosure":
-        return Enclosure(self.form[rows], self.interval[rows])
+    def __getitem__(self, part: Any) -> "Enclosure":
+        return Enclosure(self.form[part], self.interval[part])
 
     def __neg__(self) -> "Enclosure":
         return Enclosure(-self.form, -self.interval)
@@ -47,9 +48,6 @@ class Enclosure:
 
     def __mul__(self, other: "Enclosure") -> "Enclosure":
         return self.best_of(self.form * other.form, self.interval * other.interval)
-
-    def square(self) -> "Enclosure":
-        return self.best_of(self.form.square(), self.interval.square())
 
     def __abs__(self) -> "Enclosure":
         twice = self.interval + self.interval
@@ -66,8 +64,5 @@ class Enclosure:
     def apply(self, name: str) -> "Enclosure":
         return self.best_of(self.form.apply(name), self.interval.apply(name))
 
-    def with_errors_named(self) -> "Enclosure":
-        return Enclosure(self.form.with_errors_named(), self.interval)
-
-    def with_newest(self, count: int, x: "Enclosure") -> "Enclosure":
-        return Enclosure(self.form.with_newest(count, x.form), self.interval)
+    def with_errors_named(self, n: int, most: int) -> "Enclosure":
+        return Enclosure(self.form.with_errors_named(n, most), self.interval)

@@ -63,11 +63,8 @@ class Form:
         c = np.array(c, self.c.dtype, ndmin=2)
         return type(self)(c, np.zeros((min(len(self.g), 1), *c.shape)), np.zeros(c.shape))
 
-    def columns(self, part: slice) -> Self:
-        return type(self)(self.c[:, part], self.g[..., part], self.r[:, part])
-
-    def __getitem__(self, rows: Any) -> Self:
-        return type(self)(self.c[rows], self.g[:, rows], self.r[rows])
+    def __getitem__(self, part: Any) -> Self:
+        return type(self)(self.c[part], self.g[:, *np.index_exp[part]], self.r[part])
 
     def __neg__(self) -> Self:
         return type(self)(-self.c, -self.g, self.r)
@@ -81,9 +78,6 @@ class Form:
         r = abs(a) * (other.r + 4 * U * other.spread) + abs(b) * (self.r + 4 * U * self.spread)
         r += self.spread * other.spread
         return self._rounded(self.c * other.c, a * other.g + b * self.g, r, roundoff(self.c))
-
-    def square(self) -> Self:
-        return self * self
 
     def affine(self, layer: Layer) -> Self:
         c, r = layer(self.c, self.r + gamma(len(self.c) + 4) * self.spread)
@@ -121,17 +115,17 @@ class Form:
     def _across_kink(self, half: np.ndarray) -> np.ndarray:
         return half
 
-    def with_errors_named(self) -> Self:
-        """The same, with each neuron's ± r as a new variable t, so that it can cancel later."""
-        named = np.eye(len(self.r))[:, :, None] * self.r
-        return type(self)(self.c, np.concatenate([self.g, named]), np.zeros(self.r.shape))
+    def with_errors_named(self, n: int, most: int) -> Self:
+        """The same, with each neuron's ± r as a new variable t, so that it can cancel later.
 
-    def with_newest(self, count: int, x: "Form") -> Self:
-        """The same with x's variables and the newest `count` others. The rest go back into r."""
-        n = len(x.g)
-        kept = max(n, len(self.g) - count)
+        Beside the n inputs it has at `most` this many variables: the oldest go back into r.
+        """
+        kept = max(n, len(self.g) - max(most - len(self.r), 0))
         r = (self.r + abs(self.g[n:kept]).sum(axis=0)) * UP
-        return type(self)(self.c, np.concatenate([self.g[:n], self.g[kept:]]), r)
+        if not most:
+            return type(self)(self.c, self.g[:n], r)
+        g = np.concatenate([self.g[:n], self.g[kept:], np.eye(len(r))[:, :, None] * r])
+        return type(self)(self.c, g, np.zeros(r.shape))
 
 
 class Disc(Form):

@@ -1,7 +1,7 @@
 """From values at Chebyshev points to a bound on the whole cell. docs/certify.md has the lemmas."""
 
 import math
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from flint import arb, fmpq
@@ -17,8 +17,13 @@ MATRIX_ERROR = 1e-9  # far more than `refine`, and products with it, lose agains
 class Grid:
     """The points cos(jπ/d), j = 0, …, d, in each of n variables."""
 
+    @precision()
     def __init__(self, d: int, n: int) -> None:
         self.d, self.n, self.size = d, n, (d + 1) ** n
+        self._indices = np.indices([d + 1] * n).reshape(n, -1)
+        self._two_floats = np.array([(float(t), float(t - float(t))) for t in self._in_arb()]).T
+        self.t = self._two_floats[0][self._indices]  # the grid on [−1, 1]ⁿ, rounded to float64
+
         N = FINENESS[n] * d
         self.fine = np.cos(np.pi * np.arange(N + 1) / N)
         # Ehlich and Zeller: the sup of a polynomial of degree d, over its maximum on the fine grid.
@@ -53,24 +58,10 @@ class Grid:
 
     def in_arb(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The same, for cells whose ends are Arb's balls."""
-        return _placed(self._cosines_in_arb()[self._indices], low, high)
+        return _placed(self._in_arb()[self._indices], low, high)
 
-    @cached_property
-    def t(self) -> np.ndarray:
-        """The grid on [−1, 1]ⁿ, rounded to float64."""
-        return self._two_floats[0][self._indices]
-
-    def _cosines_in_arb(self) -> np.ndarray:
+    def _in_arb(self) -> np.ndarray:
         return np.array([arb.cos_pi_fmpq(fmpq(j, self.d)) for j in range(self.d + 1)])
-
-    @cached_property
-    @precision()
-    def _two_floats(self) -> np.ndarray:
-        return np.array([(float(t), float(t - float(t))) for t in self._cosines_in_arb()]).T
-
-    @cached_property
-    def _indices(self) -> np.ndarray:
-        return np.indices([self.d + 1] * self.n).reshape(self.n, -1)
 
 
 grid = cache(Grid)
@@ -87,12 +78,6 @@ def _placed(t: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return (centre + half * t[:, None, :]).reshape(len(t), -1)
 
 
-@cache
-def _constants(n: int, most: int) -> tuple[np.ndarray, np.ndarray]:
-    degrees = [d for d in DEGREES if d <= most]
-    return np.array(degrees)[:, None], np.array([grid(d, n).lebesgue for d in degrees])[:, None]
-
-
 def disc_radius(rho: np.ndarray) -> np.ndarray:
     """The disc of this radius holds the Bernstein ellipse ρ."""
     return (rho + 1 / rho) / 2 * UP
@@ -105,7 +90,7 @@ def analytic_tails(log_M: np.ndarray, rho: np.ndarray, n: int, most: int) -> np.
     ellipse ρ. Then it is within 2Mρ⁻ᵈ/(ρ − 1) of some polynomial of degree d in that variable.
     Both arguments have a row for each ρ that was tried.
     """
-    d, lebesgue = _constants(n, most)
+    d, lebesgue = np.array([(d, grid(d, n).lebesgue) for d in DEGREES if d <= most]).T[:, :, None]
     logs = (log_M + np.log(2 / (rho - 1)))[:, None] - d * np.log(rho)[:, None]
     nearest = np.exp(np.fmin.reduce(logs, axis=0, initial=np.inf)) * 1.001 + TINY
     return (1 + lebesgue) * sum(lebesgue**i for i in range(n)) * nearest * UP

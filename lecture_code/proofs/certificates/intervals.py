@@ -49,11 +49,8 @@ class Interval:
         point = np.array(c, self.low.dtype, ndmin=2)
         return Interval(point, point)
 
-    def columns(self, part: slice) -> "Interval":
-        return self[:, part]
-
-    def __getitem__(self, rows: Any) -> "Interval":
-        return Interval(self.low[rows], self.high[rows])
+    def __getitem__(self, part: Any) -> "Interval":
+        return Interval(self.low[part], self.high[part])
 
     def __neg__(self) -> "Interval":
         return Interval(-self.high, -self.low)
@@ -62,6 +59,9 @@ class Interval:
         return Interval.outwards(self.low + other.low, self.high + other.high, tiny=0)
 
     def __mul__(self, other: "Interval") -> "Interval":
+        if other is self:  # a square, which is never negative
+            size = abs(self)
+            return Interval.outwards(size.low * size.low, size.high * size.high)._at_least(0)
         a, b = self.low * other.low, self.low * other.high
         c, d = self.high * other.low, self.high * other.high
         low = np.minimum(np.minimum(a, b), np.minimum(c, d))
@@ -70,10 +70,6 @@ class Interval:
     def __abs__(self) -> "Interval":
         nearest = np.maximum(np.maximum(self.low, -self.high), 0)
         return Interval(nearest, np.maximum(-self.low, self.high))
-
-    def square(self) -> "Interval":
-        size = abs(self)
-        return Interval.outwards(size.low * size.low, size.high * size.high)._at_least(0)
 
     def maximum(self, other: "Interval") -> "Interval":
         return Interval(np.maximum(self.low, other.low), np.maximum(self.high, other.high))

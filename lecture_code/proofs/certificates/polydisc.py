@@ -93,6 +93,6 @@ def _image(
     """How far each σ(z) is from a constant while all |t_i| ≤ a. Not finite, if it has a pole."""
     p, ratio = sizes.shape[1], arb(a) / A
     reach = sizes[:, 1:] @ [arb(a) ** k for k in range(1, p)] + M * (ratio**p / (1 - ratio))
-    centre, error = Balls(at_zero).ball()
-    radius = (np.add(*Balls(reach[:, None]).ball()) + error) * UP
+    centre, error = at_zero.view(Balls).ball()
+    radius = (np.add(*reach[:, None].view(Balls).ball()) + error) * UP
     return run(sigma, Disc.at_points(centre, radius))[0].r.ravel()

@@ -18,53 +18,27 @@ _IN_ARB = {
 }
 
 
-class Balls:
+class Balls(np.ndarray):
     """An array of Arb's balls, at the precision of the moment."""
 
-    def __init__(self, values: np.ndarray) -> None:
-        self.values = values
-
     @staticmethod
-    def exactly(floats: Any) -> "Balls":
-        return Balls(np.frompyfunc(arb, 1, 1)(floats))
+    def constant(c: Any) -> "Balls":
+        return np.frompyfunc(arb, 1, 1)(np.array(c, float, ndmin=2)).view(Balls)
 
     def ball(self) -> tuple[np.ndarray, np.ndarray]:
         """A centre and a radius in float64."""
-        centre = self.values.astype(float)
-        radius = np.frompyfunc(arb.rad, 1, 1)(self.values).astype(float)
+        centre, radius = np.array([self, np.frompyfunc(arb.rad, 1, 1)(self)], float)
         return centre, (radius + 2 * U * abs(centre)) * UP + TINY
 
-    def constant(self, c: float) -> "Balls":
-        return Balls.exactly(np.full((1, 1), float(c)))
-
-    def __getitem__(self, rows: Any) -> "Balls":
-        return Balls(self.values[rows])
-
-    def __neg__(self) -> "Balls":
-        return Balls(-self.values)
-
-    def __add__(self, other: "Balls") -> "Balls":
-        return Balls(self.values + other.values)
-
-    def __mul__(self, other: "Balls") -> "Balls":
-        return Balls(self.values * other.values)
-
-    def square(self) -> "Balls":
-        return self * self
-
-    def __abs__(self) -> "Balls":
-        return Balls(abs(self.values))
-
     def maximum(self, other: "Balls") -> "Balls":
-        return Balls(np.frompyfunc(arb.max, 2, 1)(self.values, other.values))
+        return np.frompyfunc(arb.max, 2, 1)(self, other)
 
     def affine(self, layer: Layer) -> "Balls":
-        points = self.values.shape[1]
-        image = layer.in_arb * arb_mat([*self.values.tolist(), [1] * points])
-        return Balls(np.fromiter(image.entries(), object).reshape(-1, points))
+        image = layer.in_arb * arb_mat([*self.tolist(), [1] * self.shape[1]])
+        return np.fromiter(image.entries(), object).reshape(-1, self.shape[1]).view(Balls)
 
     def apply(self, name: str) -> "Balls":
-        return Balls(np.frompyfunc(_IN_ARB[name], 1, 1)(self.values))
+        return np.frompyfunc(_IN_ARB[name], 1, 1)(self)
 
 
 @cache

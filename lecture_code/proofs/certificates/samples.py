@@ -8,8 +8,9 @@ import numpy as np
 
 from .cells import Cells
 from .difference import NETWORK, TARGET, Difference
-from .elementary import UP, U
-from .interpolation import DEGREES, analytic_tails, grid
+from .elementary import TINY, UP, U
+from .forms import Disc
+from .interpolation import DEGREES, analytic_tails, disc_radius, grid
 from .intervals import Interval
 
 MAX_DEGREE = {1: 48, 2: 40, 3: 16}
@@ -30,14 +31,18 @@ def tails(e: Difference, side: int, cells: Cells, wanted: np.ndarray) -> np.ndar
 
 
 def _ellipses(e: Difference, side: int, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
-    """log M and ρ, with a row for each trial."""
+    """log M and ρ, with a row for each trial. One input at a time runs over the ellipse."""
     if side == NETWORK and e.polydisc:
         return np.array(e.polydisc.log_M), e.polydisc.largest_ellipses(cells)[None]
     rho = np.repeat(np.array(ELLIPSES)[:, None], len(cells), axis=1)
     if side == NETWORK:  # about the largest that the first layer allows, which suits a gate
         reach = (e.net.steepness @ (cells.high - cells.low)).max(axis=0)
         rho[-1] = np.clip(2 / reach, 10, 1e300)
-    return e.log_M(side, cells, rho), rho
+    n, (centre, half) = e.net.n, Interval(cells.low, cells.high).ball()
+    stretch = np.where(np.eye(n, dtype=bool)[:, :, None, None], disc_radius(rho), 1)
+    centre, half = np.tile(centre, n * len(rho)), (half[:, None, None] * stretch).reshape(n, -1)
+    M = e.remainder(side, Disc.on_cells(centre, half)).reshape(n, *rho.shape).max(axis=0)
+    return np.log(M + TINY) + (e.net.shift * np.log(2) if side == NETWORK else 0), rho
 
 
 def can_be_sampled(e: Difference, whole: Cells, size: float) -> bool:

@@ -3,14 +3,13 @@
 The rules of thumb in this file decide how long a proof takes, and never whether it is true.
 """
 
-import itertools
 from collections.abc import Callable
 
 import numpy as np
 
 from ...support.boxes import Box
 from .bracket import Bracket, singularity
-from .cells import Cells
+from .cells import Cells, scattered
 from .difference import FLOAT_TYPES, NETWORK, TARGET, Difference, FirstOrder
 from .elementary import TINY
 from .polydisc import find_polydisc
@@ -30,7 +29,7 @@ class Search(Bracket):
         self, e: Difference, box: Box, eps: float | None, show: Callable[[str], None]
     ) -> None:
         super().__init__(e, box, eps)
-        self.n, self._show = len(box), show
+        self.n, self.box, self._show = len(box), box, show
         self.out_of_work = False
         self.beyond_floats = False
         if e.net.network and e.net.bits > 53 and e.net.curved:  # few cells can be afforded in Arb
@@ -40,7 +39,7 @@ class Search(Bracket):
 
     def run(self) -> None:
         """Use the fewest bits that seem enough, and more if rounding then spoils the bracket."""
-        net, X = self.e.net, _scattered(self.whole.low, self.whole.high)
+        net, X = self.e.net, scattered(self.box)
         long = net.bits <= 53 and "erf" not in net.functions | self.e.f.names
         floats = [53, 64] if long and long_double_works() else [53]
         choices = floats + [int(max(net.bits, 53 + net.cancellation)) + 64] * (
@@ -159,11 +158,3 @@ class Search(Bracket):
         left[turned] = False
         axes = axes_to_blame(self.e, cells[left], remainders[:, left], blamed[:, left])
         return cells[left].split(axes) + cells[turned].along(normal)
-
-
-def _scattered(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The corners, the point nearest to 0, and others spread by irrational steps."""
-    n = len(low)
-    corners = np.array(list(itertools.product(*np.hstack([low, high])))).T
-    t = np.sqrt([[2], [3], [5]][:n]) * np.arange(1, 40 * n) % 1
-    return np.hstack([corners, np.clip(0, low, high), np.clip(low + (high - low) * t, low, high)])

@@ -24,7 +24,7 @@ def axes_to_blame(
     for side in (NETWORK, TARGET):
         if (asked := blamed[side] & ~unknown).any():
             first, *others = (cells[asked].held(i) for i in range(len(axes)))
-            after = e.remainder(side, sum(others, first)).reshape(len(axes), -1)
+            after = e.remainder(side, sum(others, first).inputs()).reshape(len(axes), -1)
             gains[:, asked] = np.fmax(gains[:, asked], 1 - after / remainders[side, asked])
     best = (gains * axes).max(axis=0)
     return axes & ((gains >= best / 3) | (best < 0.2))
