@@ -87,8 +87,7 @@ def __getattr__(name: str) -> Any:
 
 
 def _card(net: Network, **_: Any) -> Any:
-    card = import_module(".explore.card", __name__)
-    return card.mime_bundle(net), card.mime_metadata(net)
+    return import_module(".explore.card", __name__).mime_bundle(net)
 
 
 # A notebook shows a network as a picture. The two meet here, so that `network` needs no explorer.

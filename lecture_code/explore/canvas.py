@@ -50,8 +50,8 @@ class Canvas:
         self._legend.show(legends.handles(legend or {}))
         self._make_room()
         self.ax = self.figure.add_subplot()
-        for axis in (self.ax.xaxis, self.ax.yaxis):
-            self._add_ticks(axis, settings)
+        self._add_ticks("x", self.ax.xaxis, settings)
+        self._add_ticks("y", self.ax.yaxis, settings)
         self.ax.set(**settings)
         self.ax.grid(grid)
         self.ax.spines[:].set_zorder(0.5)  # beneath the data, like the rest of the background
@@ -61,9 +61,8 @@ class Canvas:
             self._add_colourbar(*colourbar)
         self.reusable, self._limits = not still, ""
 
-    def _add_ticks(self, axis: Axis, settings: dict[str, Any]) -> None:
+    def _add_ticks(self, name: str, axis: Axis, settings: dict[str, Any]) -> None:
         """Few ticks, labelled in plain text: mathtext is slow."""
-        name = "x" if axis is self.ax.xaxis else "y"
         scale = settings.pop(f"{name}scale", "linear")
         self.ax.set(**{f"{name}scale": scale})
         if scale == "log":

@@ -36,7 +36,7 @@ class Explorer:
         self.draw, self.caption, self.controls = draw, caption, controls
         self.name, self.__doc__ = draw.__name__, draw.__doc__ or caption
         self.main_panel, self._printed = main_panel, printed or {}
-        self.start = tuple(control.start for control in controls.values())
+        self.start = self._defined_start = tuple(control.start for control in controls.values())
         self._canvases: dict[str, Canvas] = {}
 
     def __call__(self, **stops: Any) -> "Explorer":
@@ -63,8 +63,7 @@ class Explorer:
 
     def in_print(self) -> "Explorer":
         """A copy in the state for paper, unless a call has already chosen another start."""
-        as_defined = self.start == tuple(control.start for control in self.controls.values())
-        return self(**self._printed) if as_defined else self
+        return self(**self._printed) if self.start == self._defined_start else self
 
     def __len__(self) -> int:
         return math.prod(len(control.values) for control in self.controls.values())

@@ -165,10 +165,11 @@ def _from_above(ax: Axes, net: lc.Network, on: NDArray[np.bool_]) -> None:
 )
 def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
     """Hunt by hand for the best λ."""
-    sizes = {scale: np.abs(_gate_errors(scale, bits)).max() for scale in HUNTED}
+    errors = {scale: gate_errors(scale, x0=1, bits=bits) for scale in HUNTED}
+    sizes = {scale: abs(errors[scale]).max() for scale in HUNTED}
     error, least = sizes[lam], min(sizes.values())
     alt = f"A map of the error over the unit box, whose largest size is {number(error)}."
-    plots.colour_map(view, "The error N(u, v) − uv", alt, _gate_errors(lam, bits) / error, unit="E")
+    plots.colour_map(view, "The error N(u, v) − uv", alt, errors[lam] / error, unit="E")
     ax = view.panel(
         f"The largest error: E = {number(error)}",
         alt=f"The error against λ on logarithmic axes, with a dot at λ = {number(lam)}."
@@ -188,6 +189,7 @@ def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
 
 
 @cache
-def _gate_errors(lam: float, bits: int) -> Floats:
-    u, v = plots.square(points=48)
-    return lc.gate((1, 1), lam=lam, x0=1.0, bits=bits)(u, v) - u * v
+def gate_errors(lam: float, R: float = 1, points: int = 48, **gate: Any) -> Floats:
+    """N − uv on a grid over the box, as the machine computes it."""
+    u, v = plots.square(R, points)
+    return lc.gate((1, 1), lam=lam, **gate)(u, v) - u * v

@@ -8,20 +8,15 @@ import numpy as np
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import Axis, LogAxis
+from lecture_code.explore.multiplication import gate_errors
 from lecture_code.explore.plots import Floats
 
 FLAT_POINT = float(np.arctanh(np.sqrt(2 / 3)))  # where the fourth derivative of tanh vanishes
 DOTS: style.Line = {"color": style.VERMILION, "linestyle": "none", "marker": "o", "markersize": 3}
 
 
-def _errors(lam: float, R: float = 1.0, points: int = 30, **gate: Any) -> Floats:
-    """N − uv on a grid over the box, as the machine computes it."""
-    u, v = plots.square(R, points)
-    return lc.gate((1, 1), lam=lam, **gate)(u, v) - u * v
-
-
 def _worst(lams: Floats, **options: Any) -> list[float]:
-    return [np.abs(_errors(lam, **options)).max() for lam in lams]
+    return [np.abs(gate_errors(lam, points=30, **options)).max() for lam in lams]
 
 
 def _bounds(lams: Floats, **gate: Any) -> Floats:
@@ -35,7 +30,7 @@ def two_faces(view: View) -> str:
         (1e-6, "rounding", "A square filled with noise, in diagonal streaks like a tartan."),
         (1e-2, "truncation", "A smooth pattern, zero on the axes and strongest in the corners."),
     ]:
-        errors = _errors(lam, points=72, x0=1)
+        errors = gate_errors(lam, points=72, x0=1)
         title, largest = f"λ = {style.number(lam)}: {kind}", abs(errors).max()
         plots.colour_map(view, title, alt, errors / largest, unit="max", R="R")
         readout.append(f"largest {kind} error {style.number(largest, 1)}")
@@ -83,7 +78,7 @@ def _softplus_valley(R: float) -> tuple[list[float], Floats]:
 def safe_window(view: View, R: float, eps: float) -> str:
     measured, bounds = _softplus_valley(R)
     lam = eps / (2 * max(R, 1))
-    errors = _errors(lam, R, points=48, **SOFTPLUS_GATE)
+    errors = gate_errors(lam, R, **SOFTPLUS_GATE)
     error = np.abs(errors).max()
     ax = view.panel(
         "The window of safe scales",

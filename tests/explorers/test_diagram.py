@@ -64,7 +64,8 @@ def test_any_shape_fits_the_panel_with_few_enough_neurons_to_see(widths):
 )
 def test_a_network_shows_its_diagram_size_and_bound(build, words):
     net = build()
-    bundle, shown = card.mime_bundle(net), card.mime_metadata(net)["image/png"]
+    bundle, metadata = net._repr_mimebundle_()
+    shown = metadata["image/png"]
     assert words in bundle["text/plain"] and words in shown["alt"]
     picture = np.asarray(Image.open(io.BytesIO(base64.b64decode(bundle["image/png"]))))
     assert picture.shape[1] == round(shown["width"] * style.DPI / 100)
@@ -74,7 +75,7 @@ def test_a_network_shows_its_diagram_size_and_bound(build, words):
 def test_bare_weights_are_drawn_without_a_word_on_errors():
     def ink(bits):
         net = lc.Network([([[1.0]], [0.0]), ([[1.0]], [0.0])], "tanh", bits=bits)
-        picture = Image.open(io.BytesIO(base64.b64decode(card.mime_bundle(net)["image/png"])))
+        picture = Image.open(io.BytesIO(base64.b64decode(card.mime_bundle(net)[0]["image/png"])))
         return (np.asarray(picture.convert("L"))[-picture.height // 10 :] < 100).sum()
 
     assert ink(53) < ink(24) / 2
