@@ -3,6 +3,8 @@
 import hashlib
 import json
 import multiprocessing
+import os
+import warnings
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -11,14 +13,13 @@ from typing import TypedDict
 import matplotlib
 from PIL import Image
 
-from course_tools.explorers.inspection import InspectedView, PanelNotes
+from course_tools.explorers import inspection
 from course_tools.files import digest, package_folder, write_whole
 from lecture_code import explore
 from lecture_code.explore import stills
-from lecture_code.explore.definition import State
 
 MOST_IMAGES = 300  # states × panels, for one explorer
-STATES_PER_TASK = 48
+FEW_STATES = 60  # are drawn in less time than it takes to start other processes
 
 
 class StoredFrame(TypedDict):
@@ -30,13 +31,15 @@ class StoredFrame(TypedDict):
     alts: list[str]
     readout: str
     success: str
-    notes: list[PanelNotes]
+    notes: list[inspection.PanelNotes]
+    warnings: list[str]
 
 
 def version() -> str:
     """Changes with anything that can change a frame."""
-    library, here = package_folder("lecture_code"), Path(__file__).parent
-    return digest(library) + digest(here) + matplotlib.__version__
+    code = b"".join(Path(file).read_bytes() for file in (__file__, inspection.__file__))
+    library = digest(package_folder("lecture_code"))
+    return library + hashlib.sha256(code).hexdigest()[:16] + matplotlib.__version__
 
 
 def cache_folder(build: Path, version: str) -> Path:
@@ -51,50 +54,39 @@ def load(name: str, folder: Path) -> list[StoredFrame]:
 
 def draw_missing(names: Iterable[str], folder: Path) -> None:
     """Make `load` ready for each of these explorers."""
-    missing = sorted(name for name in names if not (folder / f"{name}.json").exists())
-    explorers = sorted((getattr(explore, name) for name in missing), key=len, reverse=True)
+    missing = [name for name in sorted(names) if not (folder / f"{name}.json").exists()]
+    states = {name: len(getattr(explore, name)) for name in missing}
+    missing.sort(key=lambda name: -states[name])  # so that no long one is left to the end
     folder.mkdir(parents=True, exist_ok=True)
+    for library in ("OPENBLAS", "OMP", "MKL"):  # each core has a process of its own
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     # Spawned, because a forked copy of a process that has run kernels can hang on their locks.
-    pool = ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))
-    try:
-        tasks = {}
-        for explorer in explorers:
-            _check_budget(explorer, panels=1)
-            states = list(explorer.states())
-            shares = (states[k:][:STATES_PER_TASK] for k in range(0, len(states), STATES_PER_TASK))
-            tasks[explorer.name] = [
-                pool.submit(_draw_named, explorer.name, share, folder) for share in shares
-            ]
-        for name, parts in tasks.items():
-            frames = [frame for part in parts for frame in part.result()]
-            if any(frame["sizes"] != frames[0]["sizes"] for frame in frames):
-                raise ValueError(f"{name} must draw panels of the same sizes in every state")
-            write_whole(folder / f"{name}.json", json.dumps(frames).encode())
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        each = pool.map if sum(states.values()) > FEW_STATES else map
+        list(each(_save, missing, [folder] * len(missing)))
 
 
-def _check_budget(explorer: explore.Explorer, panels: int) -> None:
-    if len(explorer) * panels > MOST_IMAGES:
-        raise ValueError(
-            f"{explorer.name} has {len(explorer):,} states, but states × panels may be at most "
-            f"{MOST_IMAGES}: give its controls fewer stops"
-        )
+def _save(name: str, folder: Path) -> None:
+    frames = draw(getattr(explore, name), folder)
+    if any(frame["sizes"] != frames[0]["sizes"] for frame in frames):
+        raise ValueError(f"{name} must draw panels of the same sizes in every state")
+    write_whole(folder / f"{name}.json", json.dumps(frames).encode())
 
 
-def _draw_named(name: str, states: list[State], folder: Path) -> list[StoredFrame]:
-    return draw(getattr(explore, name), states, folder)
-
-
-def draw(explorer: explore.Explorer, states: Iterable[State], folder: Path) -> list[StoredFrame]:
-    """Draw these states, and leave their images in the folder."""
+def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
+    """Draw every state, and leave the images in the folder."""
     name, drawn = explorer.name, []
-    for state in states:
+    for state in explorer.states():
         try:
-            frame = explorer.frame(state, InspectedView)
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                frame = explorer.frame(state, inspection.InspectedView)
         except Exception as error:
             raise RuntimeError(f"{name} fails at {explorer.settings(state)}: {error!r}") from error
-        _check_budget(explorer, len(frame.pictures))
+        if len(explorer) * len(frame.pictures) > MOST_IMAGES:
+            raise ValueError(
+                f"{name} has {len(explorer):,} states, but states × panels may be at most "
+                f"{MOST_IMAGES}: give its controls fewer stops"
+            )
         drawn.append(
             StoredFrame(
                 files=[_store(picture, folder) for picture in frame.pictures],
@@ -104,6 +96,7 @@ def draw(explorer: explore.Explorer, states: Iterable[State], folder: Path) -> l
                 readout=frame.readout,
                 success=frame.success,
                 notes=[picture.info["notes"] for picture in frame.pictures],
+                warnings=[str(warning.message) for warning in caught or ()],
             )
         )
     return drawn
@@ -113,5 +106,5 @@ def _store(picture: Image.Image, folder: Path) -> str:
     """Name a picture by its pixels, so that equal ones are encoded, kept and fetched once."""
     path = folder / f"{hashlib.sha1(picture.tobytes()).hexdigest()[:16]}.webp"
     if not path.exists():
-        write_whole(path, stills.encode(picture, "webp", quality=88, method=1))
+        write_whole(path, stills.encode(picture, "webp", quality=88, method=0))
     return path.name

@@ -5,16 +5,12 @@ from pathlib import Path
 from jinja2 import Environment
 
 from course_tools.explorers.frames import StoredFrame
-from lecture_code.explore import Choice, Explorer, style
-from lecture_code.explore.controls import Control
+from lecture_code.explore import Choice, Explorer, Switch, style
 
-TEMPLATE = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
-    Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
-)
-
-
-def _kind(control: Control) -> str:
-    return "Choice" if isinstance(control, Choice) else type(control).__name__
+JINJA = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+JINJA.tests["choice"] = lambda control: isinstance(control, Choice)
+JINJA.tests["switch"] = lambda control: isinstance(control, Switch)
+TEMPLATE = JINJA.from_string(Path(__file__).with_name("explorer.html").read_text(encoding="utf-8"))
 
 
 def render(explorer: Explorer, frames: list[StoredFrame], folder_url: str) -> str:
@@ -22,12 +18,7 @@ def render(explorer: Explorer, frames: list[StoredFrame], folder_url: str) -> st
     frame = frames[list(explorer.states()).index(explorer.start)]
     return TEMPLATE.render(
         explorer=explorer,
-        controls=[
-            (name, _kind(control), control, position)
-            for (name, control), position in zip(
-                explorer.controls.items(), explorer.start, strict=True
-            )
-        ],
+        controls=list(zip(explorer.controls.items(), explorer.start, strict=True)),
         frame=frame,
         printed=explorer.in_print().start,
         panels=zip(frame["files"], frame["sizes"], frame["alts"], strict=True),

@@ -4,17 +4,16 @@ The frames are the build's. They are drawn here only if no build has drawn them,
 for the explorers selected: `pytest tests/explorers/test_every_explorer.py -k hunt`.
 """
 
-import os
 import re
-from pathlib import Path
+import warnings
 
 import pytest
+from PIL import Image, ImageChops
 
 from course_tools.explorers import frames
 from lecture_code import explore
 from lecture_code.explore import Slider, style
 
-BUILD = Path(os.environ.get("COURSE_SITE") or Path(__file__).parents[2] / "_build/html").parent
 NUMBER = r"(?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\d+(?:,\d{3})*(?:\.\d+)?"
 SLIPS = r"\b(nan|inf|undefined|None)\b|∞|\de[-+]\d|−0(?![.\d])|(?<![\d.,])1 (neuron|layer|bit)s"
 
@@ -31,12 +30,11 @@ def numbers(pattern, text):
 
 
 @pytest.fixture(scope="module")
-def cache(request):
-    folder = frames.cache_folder(BUILD, frames.version())
+def cache(request, frames_folder):
     tests = [item for item in request.session.items if item.path == request.path]
     chosen = {test.callspec.params["explorer"] for test in tests if "drawn" in test.fixturenames}
-    frames.draw_missing(chosen, folder)
-    return folder
+    frames.draw_missing(chosen, frames_folder)
+    return frames_folder
 
 
 @pytest.fixture(params=explore.names())
@@ -56,15 +54,22 @@ def steps(drawn, k):
             yield state, frame, after
 
 
-@pytest.mark.filterwarnings("error")  # a warning would land in the reader's notebook
 def test_it_is_described_and_draws_quietly(explorer, drawn):
     assert len(explorer.caption.split()) >= 4
     for frame in drawn.values():
         assert all(len(alt.split()) >= 4 for alt in frame["alts"])
         assert frame["readout"] or not explorer.controls
+        assert not frame["warnings"]  # they would land in the reader's notebook
+
+
+def test_a_notebook_shows_what_the_build_drew(explorer, drawn, cache):
     if explorer.controls:
-        for state in (min(drawn), max(drawn), explorer.in_print().start):
-            assert explorer.frame(state).readout == drawn[state]["readout"]
+        fresh, stored = explorer.frame(), drawn[explorer.start]
+        assert (fresh.readout, fresh.success) == (stored["readout"], stored["success"])
+        for picture, file in zip(fresh.pictures, stored["files"], strict=True):
+            with Image.open(cache / file) as image:
+                difference = ImageChops.difference(image.convert("L"), picture.convert("L"))
+            assert difference.getextrema()[1] < 64
 
 
 def test_nothing_is_cut_off_or_outside_its_axes(explorer, drawn):
@@ -154,6 +159,15 @@ def test_these_checks_find_planted_faults(dot, readout, fault, tmp_path):
         ax.plot(1, dot, **style.HERE)
         return readout
 
-    (frame,) = frames.draw(faulty, faulty.states(), tmp_path)
+    (frame,) = frames.draw(faulty, tmp_path)
     found = [*frame["notes"][0]["faults"], *contradictions(frame, eps=1e-5)]
     assert [fault in words for words in found] == ([True] if fault else [])
+
+
+def test_a_warning_is_noted(tmp_path):
+    @explore.figure(caption="")
+    def noisy(view):
+        view.panel(alt="")
+        warnings.warn("Careful.", stacklevel=1)
+
+    assert frames.draw(noisy, tmp_path)[0]["warnings"] == ["Careful."]

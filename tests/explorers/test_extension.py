@@ -2,11 +2,11 @@
 
 import os
 import re
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import forked
 import pytest
 from bs4 import BeautifulSoup
 
@@ -15,7 +15,9 @@ MODULE = """
 from lecture_code.explore import Slider, explorer, figure
 
 @explorer(
-    caption="Costs 5% & <i>more</i>.", printed={"height": 2}, height=Slider("it's <b>", [1, 2, 3])
+    caption="Costs 5% & <i>more</i>.",
+    printed={"height": 2},
+    height=Slider("it's <b>", [1, 2, 3, 4]),
 )
 def toy_steps(view, height):
     view.panel(alt="Fixed.", xlim=(0, 1), ylim=(0, 4)).plot([0, 1])
@@ -34,9 +36,9 @@ PAGE = "---\nfile_format: mystnb\nkernelspec:\n  name: python3\n---\n# Toy\n" + 
 
 
 def build(book, builder="html"):
-    command = [sys.executable, "-m", "sphinx", "-M", builder, book, book / "_build", "-W"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [book, ROOT]))}
-    return subprocess.run(command, cwd=book, env=environment, capture_output=True, text=True)
+    arguments = "-M", builder, book, book / "_build", "-W"
+    return forked.run("sphinx-build", *arguments, cwd=book, env=environment)
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,7 @@ def book(tmp_path_factory):
     (book / "lecture_code/explore/toy.py").write_text(MODULE)
     (book / "index.md").write_text(PAGE)
     (book / "conf.py").write_text(
+        'import sys\nsys.path.insert(0, ".")\n'
         'extensions = ["myst_nb", "course_tools.explorers"]\n'
         'include_patterns = ["index.md"]\nnb_execution_mode = "cache"\n'
     )
@@ -59,8 +62,8 @@ def frames(book):
 
 
 def test_equal_pictures_are_stored_once_and_every_image_is_described(book):
-    # The fixed panel is also the moving one at height 1. The still is the fourth.
-    assert len(frames(book)) == 4
+    # The fixed panel is also the moving one at height 1. The still is the fifth.
+    assert len(frames(book)) == 5
     page = BeautifulSoup((book / "_build/html/index.html").read_bytes(), "html.parser")
     assert [len(page.select(kind)) for kind in (".explorer", ".explorer-figure")] == [2, 1]
     assert page.select_one(".network-card")["alt"].startswith("Diagram of a network of 4 tanh")
@@ -72,8 +75,8 @@ def test_two_copies_move_apart_and_fetch_frames_only_when_used(book, open_page):
     page = open_page(book / "_build/html/index.html")
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    page.reload()
-    assert len({url for url in fetched if url.endswith(".webp")}) == 3
+    page.reload(wait_until="networkidle")
+    assert len({url for url in fetched if url.endswith(".webp")}) == 4  # those shown, and for print
     page.evaluate("window.keys = []; addEventListener('keydown', event => keys.push(event.key))")
     page.get_by_label("it's <b>").first.press("ArrowRight")
     page.wait_for_selector("[data-status=loading]", state="detached")
@@ -101,12 +104,28 @@ def test_frames_are_kept_until_the_code_changes_and_a_bad_explorer_fails_the_bui
     module = book / "lecture_code/explore/toy.py"
     module.write_text(MODULE.replace("[0, height]", "[height, 0]"))
     assert build(book).returncode == 0
-    assert (len(frames(book)), len(frames(book).keys() & before.keys())) == (5, 2)
+    assert (len(frames(book)), len(frames(book).keys() & before.keys())) == (6, 2)
 
-    for old, new, words in [
-        ("[0, height]", "[0, 1 / (height - 2)]", "toy_steps fails at it's <b>: 2"),
-        ("[1, 2, 3]", "range(1, 200)", "toy_steps has 199 states"),
-    ]:
-        module.write_text(MODULE.replace(old, new))
-        result = build(book)
-        assert result.returncode != 0 and words in result.stderr
+    module.write_text(MODULE.replace("[0, height]", "[0, 1 / (height - 2)]"))
+    result = build(book)
+    assert result.returncode != 0 and "toy_steps fails at it's <b>: 2" in result.stderr
+
+
+def test_too_many_images_are_refused_by_the_process_that_would_draw_them(book, tmp_path):
+    book = shutil.copytree(book, tmp_path / "copy")
+    (book / "lecture_code/explore/toy.py").write_text(
+        MODULE.replace("[1, 2, 3, 4]", "range(1, 200)")
+    )
+    result = build(book)
+    assert result.returncode != 0 and "toy_steps has 199 states" in result.stderr
+
+
+def test_the_script_and_the_style_sheet_are_no_part_of_a_frames_version(tmp_path):
+    tools = shutil.copytree(ROOT / "course_tools/explorers", tmp_path / "explorers")
+    version = runpy.run_path(tools / "frames.py")["version"]
+    before = version()
+    for file in (tools / "static").iterdir():
+        file.write_text("")
+    assert version() == before
+    (tools / "frames.py").write_text("")
+    assert version() != before

@@ -43,7 +43,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def expected(folder):
     """What `SHOWN` should give in each state of the page, which this writes."""
-    drawn = frames.draw(toy, toy.states(), folder)
+    drawn = frames.draw(toy, folder)
     (folder / "away.html").write_text("Elsewhere")
     (folder / "index.html").write_text(
         '<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="explorers.css">'
@@ -153,3 +153,14 @@ def test_a_deck_hears_of_a_persons_moves_and_not_of_its_own(page, expected):
         with pytest.raises(Error, match="toy has no state"):
             page.evaluate(f"Explorers.set({ELEMENT}, {state})")
     assert settled(page) == expected[3, 1, 1]
+
+
+def test_paper_gets_the_printed_state_unless_the_reader_has_moved(page, expected):
+    def fire(event):
+        page.evaluate(f"dispatchEvent(new Event('{event}'))")
+        return settled(page)
+
+    assert fire("beforeprint") == expected[3, 0, 1]
+    assert fire("afterprint") == expected[0, 0, 0]
+    page.get_by_label("blue").check()
+    assert fire("beforeprint") == fire("afterprint") == expected[0, 1, 0]

@@ -28,6 +28,8 @@ window.Explorers = (() => {
       this.element = element;
       this.controls = all(element, ".explorer-control");
       this.frames = JSON.parse(element.dataset.states);
+      this.start = JSON.parse(element.dataset.start);
+      this.printed = JSON.parse(element.dataset.printed);
       this.images = new Map(); // kept, so that a frame once seen needs no connection
 
       const form = element.querySelector("form");
@@ -46,7 +48,17 @@ window.Explorers = (() => {
       // After Back, the browser puts the controls where they were, and may not say so.
       for (const sign of ["pageshow", "online"]) addEventListener(sign, () => this.show());
       element.querySelector(".explorer-retry").addEventListener("click", () => this.show());
+      // A browser that is about to print waits for no picture.
+      addEventListener("load", () => this.fetch(this.frame(this.printed)));
+      addEventListener("beforeprint", () => this.prepareForPaper());
       this.show();
+    }
+
+    // Paper shows the point, unless the reader has chosen another state.
+    prepareForPaper() {
+      if (this.frame(this.state()) !== this.frame(this.start)) return;
+      this.set(this.printed);
+      addEventListener("afterprint", () => this.set(this.start), { once: true });
     }
 
     state() {
@@ -144,8 +156,7 @@ window.Explorers = (() => {
   return {
     state: (element) => of(element).state(),
     set: (element, state) => of(element).set(state),
-    showPrinted: (root = document) =>
-      Promise.all(under(root).map((one) => one.set(JSON.parse(one.element.dataset.printed)))),
+    showPrinted: (root = document) => Promise.all(under(root).map((one) => one.set(one.printed))),
     async fetchAhead(root = document) {
       const queue = under(root).flatMap((one) => one.frames.map((frame) => () => one.fetch(frame)));
       const work = async () => {
