@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from . import bumps, dimension, explore, smoothness, training
     from .continuous import approximate, stone_weierstrass
     from .problems import check
-    from .proofs.certificates import Certificate, NotAFormula, Singularity, certify
+    from .proofs.certificates import Certificate, NotAFormula, Singularity, certified, certify
     from .training import train
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "affine",
     "approximate",
     "bumps",
+    "certified",
     "certify",
     "check",
     "compose",
@@ -71,7 +72,7 @@ _FUNCTIONS = {
     "approximate": "continuous",
     "check": "problems",
     **dict.fromkeys(
-        ["certify", "Certificate", "NotAFormula", "Singularity"], "proofs.certificates"
+        ["certified", "certify", "Certificate", "NotAFormula", "Singularity"], "proofs.certificates"
     ),
     "stone_weierstrass": "continuous",
     "train": "training",

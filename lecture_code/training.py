@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,8 @@ def backward(layers: Layers, sigma: Activation, Z: list) -> list:
     return D
 
 
-class Fit(NamedTuple):
+@dataclass(frozen=True)
+class Fit:
     """The task of bringing a network close to the values y at the rows of X.
 
     `sizes` counts its inputs, the neurons of each hidden layer, and its one output.

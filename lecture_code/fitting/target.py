@@ -10,10 +10,8 @@ import numpy as np
 from ..network import Network
 from ..proofs.certificates import Chebyshev, Singularity, certify, read_target, rounding_allowance
 from ..proofs.refusals import PrecisionError
-from ..support.arguments import whole
-from ..support.boxes import read_box
 from ..support.formulas import Formula, NotAFormula
-from ..support.sampling import Floats, count_outputs, describe, is_symbolic, on_points, worst_point
+from ..support.sampling import Floats, box_of, count_outputs, describe, on_points, worst_point
 from .features import close_in
 
 MAX_INPUTS = 6
@@ -36,13 +34,10 @@ class Target:
     """f on its box."""
 
     def __init__(self, f: Any, R: float | None, box: Any, n: int | None) -> None:
-        if n is None and (n := len(read_box(R, box))) == 1 and is_symbolic(f):
-            from ..support.symbolic import read_expression
-
-            n = len(read_expression(f)[0]) or 1
-        if (n := whole("n", n)) > MAX_INPUTS:
+        self.box = box_of(f, R, box, n)
+        self.n = n = len(self.box)
+        if n > MAX_INPUTS:
             raise ValueError(f"f may have at most {MAX_INPUTS} inputs, not n = {n}")
-        self.n, self.box = n, read_box(R, box, n)
         self._sample = on_points(f, n, count_outputs(f, self.box))
         self.rounding = cache(self._rounding)
         self.formula: Formula | None = None

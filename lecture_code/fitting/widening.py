@@ -68,7 +68,7 @@ class Widening:
 
     def _search(self, stages: Sequence[Sequence[int]], eps: float) -> Verdict | None:
         """Go through each list of widths, and again whenever the best fit has missed a feature."""
-        target, verdicts = self.target, []
+        target, verdicts = self.target, list[Verdict]()
         for widths in stages:
             if verdicts and eps < target.floor > min(v.needs for v in verdicts) / (2 * MARGIN):
                 break  # no fit can meet eps, and none can halve the error

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arguments import whole
-from .boxes import Box, read_box
+from .boxes import Box
 from .progress import progress
-from .sampling import Floats, describe, into_box, on_points
+from .sampling import Floats, box_of, describe, into_box, on_points
 
 MAX_WEIGHTS = 100_000
 MAX_VALUES = 20_000_000  # points times neurons and inputs
@@ -33,7 +33,7 @@ def training_set(
     f: Any, widths: Any, R: float | None, box: Any, n: int | None, seed: int, points: int | None
 ) -> TrainingSet:
     """The data that `train`'s arguments describe."""
-    box = read_box(R, box, n)
+    box = box_of(f, R, box, n)
     if not isinstance(widths, Iterable):
         raise ValueError(f"widths must be a list, such as [4] or [8, 8], not {widths!r}")
     sizes = [len(box), *(whole("each of widths", m) for m in widths), 1]
@@ -66,7 +66,7 @@ def least_squares(
     steps: int | None,
 ) -> Floats:
     """The θ at which the search for small residuals ends. `gradient` is that of the loss."""
-    from scipy import optimize
+    from scipy.optimize import minimize
 
     small = len(start) <= min(MAX_WEIGHTS_FOR_JACOBIAN, len(residuals(start)))
     steps = whole("steps", steps) if steps is not None else 80_000 // len(start) if small else 3000
@@ -82,9 +82,26 @@ def least_squares(
 
     # A trial step may overflow, and is then not taken.
     with np.errstate(all="ignore"), progress("train") as show:
-        if small:  # without `full_output`, SciPy warns when it has used all the steps
-            never: dict[str, Any] = dict.fromkeys(("ftol", "xtol", "gtol"), 1e-15)
-            options = {"Dfun": jacobian, "maxfev": steps, "full_output": True, **never}
-            return optimize.leastsq(watched, start, **options)[0]
+        if small:
+            return _minpack(watched, jacobian, start, steps)
         limits = {"maxiter": steps, "maxfun": steps, "maxcor": 30, "ftol": 0, "gtol": 0}
-        return optimize.minimize(loss, start, jac=gradient, method="L-BFGS-B", options=limits).x
+        return minimize(loss, start, jac=gradient, method="L-BFGS-B", options=limits).x
+
+
+def _minpack(residuals: Callable, jacobian: Callable, start: Floats, steps: int) -> Floats:
+    """SciPy's Levenberg–Marquardt, with one more weight and one more residual, which stay 0.
+
+    Without them, what lies in memory beyond the Jacobian can change its result (SciPy 1.17).
+    """
+    from scipy.optimize import leastsq
+
+    def padded(theta: Floats) -> Floats:
+        J[:-1, :-1] = jacobian(theta[:-1])
+        return J
+
+    J = np.zeros((len(residuals(start)) + 1, len(start) + 1))
+    J[-1, -1] = 1e-100  # the smallest column stays the last
+    # Without `full_output`, it warns when it has used all the steps.
+    options: Any = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15, "maxfev": steps, "full_output": 1}
+    end = leastsq(lambda t: np.append(residuals(t[:-1]), 0), [*start, 0], Dfun=padded, **options)
+    return end[0][:-1]

@@ -4,12 +4,15 @@ Sampling finds errors; it never proves that there are none. What it returns is a
 function really takes, and so a lower bound on the sup norm.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
+from inspect import signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from .boxes import Box, read_box
 
 Floats = NDArray[np.float64]
 Sampled = Callable[[Floats], Floats]  # from (points, n) to (points,), or to (points, outputs)
@@ -28,7 +31,26 @@ def describe(point: Floats | Sequence[float]) -> str:
 
 def is_symbolic(f: Any) -> bool:
     """Whether f is a SymPy expression, or a list with one in it. This does not load SymPy."""
-    return any(hasattr(y, "free_symbols") for y in (f if isinstance(f, list | tuple) else [f]))
+    parts = f if isinstance(f, list | tuple) else [f]
+    return any(isinstance(getattr(part, "free_symbols", None), Set) for part in parts)
+
+
+def count_inputs(f: Any) -> int:
+    """How many inputs f needs, or 0 if it does not say."""
+    if is_symbolic(f):
+        from .symbolic import read_expression
+
+        return len(read_expression(f)[0])
+    with suppress(TypeError, ValueError):  # it has no signature
+        needed = (p for p in signature(f).parameters.values() if p.default is p.empty)
+        return sum(p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in needed)
+    return getattr(f, "nin", 0)
+
+
+def box_of(f: Any, R: float | None, box: Any, n: int | None) -> Box:
+    """As `read_box`, where f gives the number of inputs if nothing else does."""
+    sides = read_box(R, box, n)
+    return sides if n or sides[1:] else read_box(R, box, count_inputs(f) or 1)
 
 
 def outputs_at(f: Callable[..., Any], x: Floats) -> NDArray[Any]:

@@ -18,9 +18,12 @@ _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "sech": "cosh", "coth"
 
 def read_expression(f: Any, n: int | None = None) -> tuple[list[Any], list[Any]]:
     """The variables, in order, and the outputs of an expression, a `Lambda` or a list."""
+    if isinstance(f, sympy.Poly) and all(x.is_Symbol for x in f.gens):
+        f = sympy.Lambda(f.gens, f.as_expr())
     variables, f = (f.variables, f.expr) if isinstance(f, sympy.Lambda) else (None, f)
     several = isinstance(f, list | tuple | sympy.Tuple | sympy.MatrixBase)
     parts = [sympy.sympify(part, strict=True) for part in (f if several else [f])]
+    parts = [part.as_expr() if isinstance(part, sympy.Poly) else part for part in parts]
     if variables is None:
         variables = sorted(set().union(*(p.free_symbols for p in parts)), key=_natural_order)
     if n and len(variables) not in (0, n):
@@ -70,4 +73,4 @@ def run_expression(f: Any, inputs: Sequence[Recording]) -> list[Recording]:
             raise TypeError(f"it uses {kind}")
         return tape.apply(_FUNCTIONS[kind], *map(value, e.args))
 
-    return [value(part.as_expr().doit()) for part in parts]
+    return [value(part.doit()) for part in parts]

@@ -336,18 +336,45 @@ def forgiving(t):
         (lambda t: np.interp(t, [0, 1], [0, 1]), "interp"),
         (lambda t: t - t.mean(), "mean"),
         (lambda t: 1j * t, "real number"),
-        (lambda u, v: u * v, "argument"),
-        (np.hypot, "2 input"),
         (lambda t: abs(t) ** t**2, r"0\*\*0"),
         (forgiving, "real number"),
         (sympy.gamma(x), "gamma"),
-        (x * y, "2 variable"),
         ("sin(x)", "sin"),
     ],
 )
 def test_what_cannot_run_on_balls_is_named(f, cause):
     with pytest.raises(NotAFormula, match=f"f cannot run on balls.*{cause}"):
         lc.certify(constant(0), f, R=1)
+
+
+@pytest.mark.parametrize(
+    ("f", "message"),
+    [
+        (lambda u, v: u * v, "has 1 input.*argument: 'v'$"),
+        (np.hypot, "has 1 input.*2 input.*not 1$"),
+        (x * y, "has 1 input.*2 variable"),
+        (constant(1), r"certify\(a - b, 0\)"),
+    ],
+)
+def test_a_target_of_the_wrong_kind_is_named(f, message):
+    with pytest.raises(NotAFormula, match=message):
+        lc.certify(constant(0), f, R=1)
+
+
+@pytest.mark.parametrize("bits", [24, 53, 200])
+def test_a_certified_network_has_the_same_weights_and_a_true_bound(bits):
+    net = lc.multiply(eps=1e-2, R=1).rounded(bits)
+    wrong = lc.certified(net, lambda u, v: -u * v, box=(0, 0.5))
+    assert (wrong.box, wrong.bits, net.bound) == (((0, 0.5),) * 2, bits, None)
+    assert wrong(0.5, 0.5) == net(0.5, 0.5)
+    assert wrong(0.5, 0.5) + 0.25 <= wrong.bound < 0.75
+    assert net.error(x * y) <= lc.certified(net, x * y).bound < 0.02
+
+
+def test_a_network_whose_rounding_has_no_bound_is_not_certified():
+    leaky = lc.Activation("leaky", lambda t: np.maximum(t, t / 4))
+    with pytest.raises(ValueError, match="no bound can be proved"):
+        lc.certified(random_network(0, [1, 2, 1], leaky), np.sin, R=1)
 
 
 def test_refusals_say_what_is_wrong():
@@ -361,7 +388,7 @@ def test_refusals_say_what_is_wrong():
         (random_network(0, [1, 2, 2], "tanh"), {"R": 1}, "1 output"),
         (random_network(0, [1, 2, 1], leaky), {"R": 1}, "'leaky' cannot run on balls"),
         (random_network(0, [1, 2, 1], "exp"), {"R": 1e6}, "the network .* overflows"),
-        (np.sin, {"R": 1}, "lc.Network first"),
+        (np.sin, {"R": 1}, "lc.Network first.*from_torch"),
     ]:
         with pytest.raises(ValueError, match=message):
             lc.certify(net, lambda *x: x[0], **options)

@@ -169,7 +169,7 @@ def test_the_error_that_no_width_can_beat(f, floor):
         ({"box": (0, 1)}, "not both"),
         ({"R": None, "box": (1, 0)}, "low < high"),
         ({"R": None, "box": [(0, 1), (0, 1, 2)]}, "pair"),
-        ({"f": lambda x, y: x}, "n = 1"),
+        ({"f": lambda x, y: x, "n": 1}, "n = 1"),
         ({"eps": 0}, "eps"),
         ({"R": math.inf}, "R"),
         ({"R": 1e-320}, "R"),

@@ -138,6 +138,20 @@ def test_sympy_expressions():
     assert (bessel.bound, bessel(1)) == (None, pytest.approx(float(mpmath.j0(1)), abs=1e-6))
 
 
+def test_a_sympy_poly_keeps_its_order_of_variables():
+    x, y = sympy.symbols("x y")
+    net = lc.approximate(sympy.Poly(x * x * y, y, x), eps=1e-2, R=1)
+    assert error_near(net, lambda y, x: x * x * y) <= net.bound < 1e-2
+
+
+@pytest.mark.parametrize(
+    ("f", "n"),
+    [(lambda x, y: x * y, 2), (np.add, 2), (lambda x, k=2: k * x, 1), (lambda *x: sum(x), 1)],
+)
+def test_f_says_how_many_inputs_it_has(f, n):
+    assert lc.approximate(f, eps=0.1, R=1).n == lc.train(f, widths=[1], R=1, steps=1).n == n
+
+
 def test_error_falls_with_the_width_asked_for():
     def runge(x):
         return 1 / (1 + 25 * x**2)

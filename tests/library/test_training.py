@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from itertools import islice
 
 import mpmath
@@ -51,6 +54,19 @@ def test_four_neurons_learn_to_multiply_at_the_gates_base_point():
 def test_a_seed_gives_the_same_weights_again():
     a, b, c = (lc.train(np.sin, widths=[2], R=1, seed=s, steps=20).layers[0][0] for s in (1, 1, 2))
     assert (a == b).all() and (a != c).all()
+
+
+def test_what_was_in_memory_does_not_change_the_result():
+    """The GNU C library fills the memory that it gives out with the byte that this names."""
+    code = "import numpy, lecture_code as lc\n"
+    code += "print(lc.train(numpy.sin, widths=[3], R=2, steps=100).measured)"
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"MALLOC_PERTURB_": k}
+        )
+        for k in ("64", "190")
+    )
+    assert first == second
 
 
 def test_the_box_and_the_size_of_f_do_not_matter():

@@ -17,7 +17,7 @@ from lecture_code.problems import SET_NAMES, problem_set, run_case, selfcheck
 from lecture_code.problems.conduct import is_allowed
 from lecture_code.problems.sets import find_problem
 
-TOOLS = {"Network", "Activation", "activation", "parallel", "compose", "certify"}
+TOOLS = {"Network", "Activation", "activation", "parallel", "compose", "certify", "certified"}
 # These build nothing that the student did not give them, so it does not matter where they live.
 NEUTRAL = {"side_by_side", "affine", "load", "from_torch", "source", "Certificate"}
 

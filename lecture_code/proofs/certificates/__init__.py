@@ -8,7 +8,7 @@ is proved. `samples` and `interpolation` turn values into a bound. `intervals`, 
 from ...support.formulas import NotAFormula
 from .bracket import Singularity
 from .candidates import Chebyshev
-from .certificate import Certificate, certify, rounding_allowance
+from .certificate import Certificate, certified, certify, rounding_allowance
 from .reading import read_target
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Chebyshev",
     "NotAFormula",
     "Singularity",
+    "certified",
     "certify",
     "read_target",
     "rounding_allowance",

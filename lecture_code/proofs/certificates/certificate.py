@@ -1,5 +1,6 @@
-"""`certify`, and what it returns."""
+"""`certify` and `certified`: their arguments, and what they return."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Context
@@ -15,7 +16,7 @@ from ...support.balls import float_above, precision, rounded_up
 from ...support.boxes import Box, read_box
 from ...support.formulas import Formula, NotAFormula
 from ...support.progress import progress
-from ...support.sampling import describe
+from ...support.sampling import count_inputs, describe
 from ..rounding import conversion_error
 from .allowance import evaluation_error
 from .bracket import Singularity
@@ -81,10 +82,13 @@ def certify(
     (True, (0.5,))
     """
     if not isinstance(net, Network | Chebyshev):
-        raise ValueError(f"certify takes an lc.Network first and then f, not {net!r:.60}")
-    if R is None and box is None and net.box is None:
-        raise ValueError("this network has no box: say which with certify(net, f, R=...) or box=")
-    sides = read_box(R, net.box if R is None and box is None else box, net.n)
+        raise ValueError(
+            f"certify takes an lc.Network first and then f, not {net!r:.60}; "
+            "lc.from_torch makes one from a PyTorch model"
+        )
+    if isinstance(f, Network):
+        raise NotAFormula("f is a network: for the distance between two, use certify(a - b, 0)")
+    sides = _box(net, R, box)
     eps = None if eps is None else positive("eps", eps)
     _check_size(net)
     written, formula = _read_target(f, net, sides)
@@ -101,6 +105,24 @@ def certify(
     return Certificate(search.lower, search.upper, where, _note(search), rounding)
 
 
+def certified(net: Network, f: Any, *, R: float | None = None, box: Any = None) -> Network:
+    """The same network with a proved `bound` on its distance from f, rounding included.
+
+    The arguments are as for `certify`.
+
+    >>> ramp = Network([([[1]], [0]), ([[1]], [0])], "relu")
+    >>> 1 / 4 < certified(ramp, lambda x: x**2, box=(0, 1)).bound < 0.27
+    True
+    """
+    proof = certify(net, f, R=R, box=box)
+    if not (bound := math.nextafter(proof.upper + proof.rounding, math.inf)) < math.inf:
+        raise ValueError(
+            f"no bound can be proved for this network's floating-point values: {proof!r} is for "
+            "exact arithmetic. It may overflow, or have an activation of your own with a corner"
+        )
+    return net.rounded(net.bits, box=_box(net, R, box), bound=bound)
+
+
 def rounding_allowance(net: Network, box: Box) -> float:
     """A proved bound on |net(x) − N(x)| over the box, where N is the exact network."""
     error = evaluation_error(net, box)
@@ -109,6 +131,12 @@ def rounding_allowance(net: Network, box: Box) -> float:
     size = certify(net, lambda *x: [0] * net.outputs, box=box).upper
     with precision():
         return float_above(error + conversion_error(arb(size) + error, net.bits))
+
+
+def _box(net: Network | Chebyshev, R: float | None, box: Any) -> Box:
+    if R is None and box is None and (box := net.box) is None:
+        raise ValueError("this network has no box: say which with R= or box=")
+    return read_box(R, box, net.n)
 
 
 def _check_size(net: Network | Chebyshev) -> None:
@@ -129,6 +157,10 @@ def _read_target(f: Any, net: Network | Chebyshev, box: Box) -> tuple[Formula, F
     try:
         written, formula = read_target(f, box)
     except NotAFormula as error:
+        if count_inputs(f) not in (0, net.n):
+            raise NotAFormula(
+                f"the network has {net.n} input(s), and f does not: {error}"
+            ) from None
         raise NotAFormula(
             f"f cannot run on balls, as a formula of {net.n} input(s): {error}. Write it with "
             "NumPy's elementary functions, abs, maximum and minimum, or as a SymPy expression; "
