@@ -2,6 +2,9 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
+# The tests start hundreds of Pythons, and each would compile the same files again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: serve book pdf lint quick test bench
 
 serve: book

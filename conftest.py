@@ -8,6 +8,8 @@ import jupytext
 from nbval.plugin import IPyNbCell, IPyNbFile, find_metadata_tags
 
 os.environ["LECTURE_CODE_PATIENCE"] = "inf"  # a slow machine must not change what a cell prints
+# There is a worker on each core already, and BLAS threads would spin against each other.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 # Collecting doctests imports every module, and PyTorch is optional.
 collect_ignore = [] if find_spec("torch") else ["lecture_code/support/pytorch.py"]

@@ -36,7 +36,10 @@ def remove_other_caches(cache: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """All or nothing: an interrupted build must not leave half a file in a cache."""
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_bytes(content)
-    draft.replace(path)
+    """All or nothing: an interrupted run must not leave half a file."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,37 +1,24 @@
 """The Sphinx extension that makes the book an offline site with notebooks to take away."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
+# Imported late, so that `course --help` and grading do not load Sphinx.
+PARTS = ("identity", "pages", "execution", "look", "docstrings", "source", "launch")
+SITE_PARTS = ("folds", "downloads", "search")  # not for the printed book
+
 
 def setup(app: "Sphinx") -> dict[str, Any]:
-    # Imported here so that `course --help` and grading do not load Sphinx.
-    from course_tools.site import (
-        docstrings,
-        downloads,
-        execution,
-        folds,
-        identity,
-        launch,
-        look,
-        pages,
-        search,
-        source,
-    )
-
-    for part in (
-        identity,
-        pages,
-        execution,
-        look,
-        folds,
-        docstrings,
-        source,
-        launch,
-        downloads,
-        search,
-    ):
-        part.setup(app)
+    for part in PARTS:
+        import_module(f"{__name__}.{part}").setup(app)
+    app.connect("builder-inited", _set_up_site)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _set_up_site(app: "Sphinx") -> None:
+    if app.builder.name == "html":
+        for part in SITE_PARTS:
+            import_module(f"{__name__}.{part}").setup(app)

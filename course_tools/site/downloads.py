@@ -10,7 +10,6 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from course_tools.site import problem_pages
 from course_tools.site.first_cell import LATEST
 from course_tools.site.launch import launch_links
 from course_tools.site.notebooks import FOLDER, notebook_path, shown_cells, take_away
@@ -20,7 +19,6 @@ ZIP = f"{DISTRIBUTION}-notebooks.zip"
 
 
 def setup(app: Sphinx) -> None:
-    problem_pages.setup(app)
     app.connect("env-updated", _start_with_the_wheel)
     app.connect("html-page-context", _write_notebook, priority=600)
     app.connect("html-page-context", _show_links, priority=700)
@@ -28,17 +26,16 @@ def setup(app: Sphinx) -> None:
 
 
 def _start_with_the_wheel(app: Sphinx, env: BuildEnvironment) -> None:
-    if app.builder.name == "html":
-        folder = Path(app.outdir, FOLDER)
-        shutil.rmtree(folder, ignore_errors=True)
-        wheel = write_wheel(folder, Path(app.srcdir), env.found_docs)
-        (folder / LATEST).write_text(wheel.name, encoding="utf-8")
+    folder = Path(app.outdir, FOLDER)
+    shutil.rmtree(folder, ignore_errors=True)
+    wheel = write_wheel(folder, Path(app.srcdir), env.found_docs)
+    (folder / LATEST).write_text(wheel.name, encoding="utf-8")
 
 
 def _write_notebook(
     app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
-    if doctree is None or app.builder.name != "html":
+    if doctree is None:
         return
     files, launches = {}, {}
     if shown := shown_cells(doctree):
@@ -61,9 +58,7 @@ def _write_notebook(
     ]
 
 
-def _show_links(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
+def _show_links(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
     """Put the page's `course_links`, to which other extensions add, in a row under its title."""
     if context.get("course_links"):
         row = app.builder.templates.render("links.html", context)
@@ -71,7 +66,7 @@ def _show_links(
 
 
 def _write_zip(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.name != "html":
+    if error:
         return
     folder = Path(app.outdir, FOLDER)
     with zipfile.ZipFile(Path(app.outdir, ZIP), "w", zipfile.ZIP_DEFLATED) as archive:

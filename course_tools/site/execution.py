@@ -29,6 +29,8 @@ class ChapterError(SphinxError):
 def setup(app: Sphinx) -> None:
     use_library_in(Path(app.srcdir))
     os.environ["LECTURE_CODE_PATIENCE"] = "inf"  # a progress line on stderr would fail the build
+    for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(threads, "1")  # there is a kernel on each core already
     app.add_config_value("course_code_digest", "", "env")
     app.connect("config-inited", _tie_cache_to_library)
     app.connect("env-before-read-docs", _run_in_parallel)
@@ -42,14 +44,9 @@ def use_library_in(root: Path) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, [str(root), *inherited])))
 
 
-def library_folder() -> Path:
-    """Where the `lecture_code` that the chapters import is kept."""
-    return package_folder("lecture_code")
-
-
 def _tie_cache_to_library(app: Sphinx, config: Config) -> None:
     """The cache of outputs looks only at a notebook's cells, so each library gets its own."""
-    library = digest(library_folder())
+    library = digest(package_folder("lecture_code"))
     cache = Path(app.doctreedir).parent / ".jupyter_cache" / library
     remove_other_caches(cache)
     config.nb_execution_cache_path = str(cache)
@@ -64,12 +61,6 @@ def is_executed(app: Sphinx, docname: str) -> bool:
     return not any(map(path.match, app.config.nb_execution_excludepatterns))
 
 
-def _source_notebook(app: Sphinx, docname: str) -> nbformat.NotebookNode | None:
-    """The page as an unexecuted notebook, or None if it has no code."""
-    notebook = internals.read_notebook(app, Path(app.env.doc2path(docname)))
-    return notebook if notebook and any(c.cell_type == "code" for c in notebook.cells) else None
-
-
 def built_notebook(app: Sphinx, docname: str) -> nbformat.NotebookNode:
     """The page's notebook as the build read and ran it, whatever its file holds by now."""
     notebook = nbformat.read(internals.saved_notebook_path(app, docname), as_version=4)
@@ -82,12 +73,15 @@ def _run_in_parallel(app: Sphinx, env: BuildEnvironment, docnames: list[str]) ->
     """Fill the cache on every core; MyST-NB would run the chapters one after another."""
     cache = get_cache(app.config.nb_execution_cache_path)
     waiting = {}
-    for docname in docnames:
-        if is_executed(app, docname) and (notebook := _source_notebook(app, docname)):
+    paths = (Path(env.doc2path(docname)) for docname in docnames if is_executed(app, docname))
+    # The longest first, so that the cores finish together.
+    for path in sorted(paths, key=lambda path: -path.stat().st_size):
+        notebook = internals.read_notebook(app, path)
+        if notebook and any(cell.cell_type == "code" for cell in notebook.cells):
             try:
                 cache.match_cache_notebook(notebook)
             except KeyError:
-                waiting[Path(env.doc2path(docname))] = notebook
+                waiting[path] = notebook
 
     def run(path: Path) -> internals.ExecutionResult:
         return internals.run_notebook(app, waiting[path], path.parent)

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from bs4 import BeautifulSoup
-from docutils import nodes
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sphinx.application import Sphinx
-
-from course_tools.site.step_cache import cached_step
 
 
 def setup(app: Sphinx) -> None:
@@ -14,23 +11,35 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", _fold_page, priority=950)
 
 
-def _fold_page(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
-    body = context.get("body", "")
-    if "dropdown" in body:
-        context["body"] = cached_step(app, f"folds/{docname}", body, lambda: folded(body))
+def _fold_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
+    if "dropdown" in context.get("body", ""):
+        context["body"] = folded(context["body"])
 
 
 def folded(body: str) -> str:
-    soup = BeautifulSoup(body, "html.parser")
-    for box in soup.select("div.admonition.dropdown"):
-        bar = box.select_one(":scope > .admonition-title")
-        if bar is None:  # a proof has no title
-            bar = soup.new_tag("p", attrs={"class": "admonition-title"}, string="Proof")
-            box.insert(0, bar)
-        for link in bar.select("a"):  # it would take the click from the bar
-            link.unwrap()
-        box.name, bar.name = "details", "summary"
-        box["class"] = " ".join(c for c in box.get_attribute_list("class") if c != "dropdown")
-    return str(soup)
+    page = LexborHTMLParser(f"<body>{body}")
+    for box in reversed(page.css("div.admonition.dropdown")):  # one within another comes first
+        if not any(map(_is_title, box.iter())):  # a proof has none
+            box.inner_html = f'<p class="admonition-title">Proof</p>{box.inner_html}'
+        bar = next(filter(_is_title, box.iter()))
+        bar.unwrap_tags(["a"])  # a link would take the click from the bar
+        box.attrs["class"] = " ".join(name for name in _classes(box) if name != "dropdown")
+        _rename(bar, "summary")
+        _rename(box, "details")
+    return page.css("body")[0].inner_html or ""
+
+
+def _classes(node: LexborNode) -> list[str]:
+    return (node.attributes.get("class") or "").split()
+
+
+def _is_title(node: LexborNode) -> bool:
+    return "admonition-title" in _classes(node)
+
+
+def _rename(old: LexborNode, tag: str) -> None:
+    new = old.parser.create_node(tag)
+    for name, value in old.attributes.items():
+        new.attrs[name] = value
+    new.inner_html = old.inner_html or ""
+    old.replace_with(new)

@@ -61,7 +61,6 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", _read, priority=50)  # before look.py clears the theme's options
     app.connect("builder-inited", _copy_pictures)
     app.connect("doctree-read", _retitle_front_page, priority=100)
-    app.connect("html-page-context", _offer_to_templates)
 
 
 def _read(app: Sphinx, config: Config) -> None:
@@ -79,6 +78,7 @@ def _read(app: Sphinx, config: Config) -> None:
     config.html_title = config.course_title = identity.title
     config.author, config.copyright = identity.author, identity.copyright
     config.html_logo = config.html_favicon = None
+    config.html_context = {**config.html_context, "identity": identity}
 
 
 def _words(key: str, value: Any) -> str:
@@ -123,9 +123,3 @@ def _retitle_front_page(app: Sphinx, doctree: nodes.document) -> None:
     if app.env.docname == app.config.root_doc and heading and heading.astext() == TITLE:
         heading[:] = [nodes.Text(app.config.course_title)]
         heading["classes"].append("mathjax_ignore")
-
-
-def _offer_to_templates(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
-    context["identity"] = app.config.course_identity

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import uharfbuzz
-from docutils import nodes
 from fontTools.ttLib import TTFont
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -83,9 +82,7 @@ def _subset_font(source: Path, target: Path) -> None:
     font.save(target)
 
 
-def _add_contents(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
+def _add_contents(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
     """The book's contents, open at this page, with the numbers in a column of their own."""
     contents = context["toctree"](maxdepth=2, collapse=True, includehidden=True) or ""
     contents = contents.replace('role="heading"', 'role="heading" aria-level="2"')
@@ -94,9 +91,7 @@ def _add_contents(
     )
 
 
-def _finish_page(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
+def _finish_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
     """Apply HTML_FIXES, and drop the replaced stylesheets and the widgets' state."""
     for old, new in HTML_FIXES.items():
         context["body"] = context.get("body", "").replace(old, new)

@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 from markdownify import MarkdownConverter
+from selectolax.lexbor import LexborHTMLParser
 
 CELL = "\ue000"  # stands where a code cell was
 _AROUND_CELL = re.compile(rf"^[> \t]*{CELL}[ \t]*$", re.MULTILINE)
@@ -18,22 +19,23 @@ _DECORATION = "a.headerlink, .toctree-wrapper, script, style, .fn-bracket"
 
 
 def prose_between_cells(
-    page: BeautifulSoup, link: Callable[[str], str], pictures: Mapping[str, str]
+    page: LexborHTMLParser, link: Callable[[str], str], pictures: Mapping[str, str]
 ) -> list[str]:
     """The text before each code cell, and after the last. This takes `page` apart.
 
     `link` gives the new address of a link, or "" for none. `pictures` has data URLs by file name.
     """
-    for tag in page.select(_DECORATION):
-        tag.extract()
-    for anchor in page.select(".admonition-title a"):
+    for node in reversed(page.css(_DECORATION)):
+        node.decompose()
+    for anchor in page.css(".admonition-title a"):
         anchor.unwrap()
-    for cell in page.select("div.cell"):
-        cell.name, cell.attrs, cell.string = "p", {}, CELL
-    for anchor in page.select("a[href]"):
-        anchor.attrs = {"href": link(str(anchor["href"]))}
-    for image in page.select("img[src]"):
-        image["src"] = pictures.get(Path(str(image["src"])).name, image["src"])
+    for cell in page.css("div.cell"):
+        cell.inner_html = CELL
+    for anchor in page.css("a[href]"):
+        anchor.attrs["href"], anchor.attrs["title"] = link(anchor.attrs["href"] or ""), ""
+    for image in page.css("img[src]"):
+        source = image.attrs["src"] or ""
+        image.attrs["src"] = pictures.get(Path(source).name, source)
     converter = _Converter(
         wrap=True,
         wrap_width=None,
@@ -44,7 +46,7 @@ def prose_between_cells(
         autolinks=False,
         code_language_callback=lambda pre: "python" * bool(pre.find_parent(class_=_PYTHON)),
     )
-    return _split(converter.convert_soup(page))
+    return _split(converter.convert(page.html))
 
 
 def _split(text: str) -> list[str]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 import nbformat
-from bs4 import BeautifulSoup
 from docutils import nodes
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
+from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 
 from course_tools.site.execution import built_notebook, is_executed
@@ -91,8 +91,9 @@ def _chapter_cells(
     pictures = {name: _data_url(Path(app.srcdir, path)) for name, path in sorted(used.items())}
 
     def convert() -> tuple[list[bool], list[str]]:
-        page = BeautifulSoup(body, "html.parser")
-        folded = [bool(cell.find_parent(class_="dropdown")) for cell in page.select("div.cell")]
+        page = LexborHTMLParser(body)
+        in_folds = {cell.mem_id for cell in page.css(".dropdown div.cell")}
+        folded = [cell.mem_id in in_folds for cell in page.css("div.cell")]
         return folded, prose_between_cells(page, partial(_address, app, docname), pictures)
 
     inputs = body, pictures, app.config.html_baseurl
@@ -120,7 +121,7 @@ def _references(app: Sphinx, docname: str) -> str:
         t.key for ref in domain["citation_refs"] if ref.docname == docname for t in ref.targets
     }
     entries = [c.formatted_entry for c in domain["citations"] if c.key in cited]
-    items = "".join(f"\n- {entry.text.render_as('text')}" for entry in entries)
+    items = "".join(f"\n- {entry.text.render_as('plaintext')}" for entry in entries)
     return items and f"## References\n{items}"
 
 

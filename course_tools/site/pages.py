@@ -4,6 +4,8 @@ from html import escape
 from pathlib import Path
 
 from docutils import nodes
+from pybtex.backends import plaintext
+from pybtex.plugin import register_plugin
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -21,9 +23,12 @@ REDIRECT = """<!DOCTYPE html>
 
 
 def setup(app: Sphinx) -> None:
+    # Or each citation looks for it in the metadata of every installed package.
+    register_plugin("pybtex.backends", "plaintext", plaintext.Backend, force=True)
     app.add_config_value("course_preview", False, "env")
     # sphinx-external-toc reads the table of contents at priority 900.
     app.connect("config-inited", _read_only_listed_pages, priority=950)
+    app.connect("source-read", _read_set_from_its_definition)
     app.add_post_transform(PlainReferences)
     app.connect("env-updated", _write_every_page)
     app.connect("doctree-resolved", _require_alt_text, priority=900)
@@ -37,6 +42,21 @@ def _read_only_listed_pages(app: Sphinx, config: Config) -> None:
     listed = (*config.external_site_map, *config.external_site_map.globs())
     config.include_patterns = [name + suffix for name in listed for suffix in ("", ".md", ".ipynb")]
     config.exclude_patterns = [*config.exclude_patterns, "exercises/solutions", ".*"]
+
+
+def _read_set_from_its_definition(app: Sphinx, docname: str, source: list[str]) -> None:
+    """So a mended problem reaches the site at once, and work left in its notebook never does."""
+    # Imported late, when the build has put the course's own library on the path.
+    from course_tools.problems.notebooks import notebook_text
+    from lecture_code.problems import problem_set, sets
+
+    folder, _, name = docname.partition("/")
+    if folder == "exercises" and name in sets.SET_NAMES:
+        for path in (sets.FOLDER / f"{name}.py", *sets.FOLDER.glob("_*.py")):
+            app.env.note_dependency(str(path))
+        stored, source[0] = source[0], notebook_text(problem_set(name))
+        if stored.split() != source[0].split():
+            print(f"{docname}.ipynb is out of date (the site is not): run `course problems`")
 
 
 def _write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:

@@ -1,9 +1,8 @@
 """Cut a page into what a search can lead to: sections, statements and the library's names."""
 
-import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bs4 import BeautifulSoup, Tag
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from course_tools.site.plain_math import plain_math
 
@@ -12,11 +11,10 @@ NOT_SEARCHED = (
     ".solution, div.cell, div.highlight, .toctree-wrapper, .page-links, .headerlink, .eqno, "
     "button, script, style"
 )
-HEADINGS = {
-    "section[id]": "h1, h2, h3, h4, h5, h6",
-    ".admonition[id]": ".admonition-title:has(> .caption-number)",
-    "dl.py": "dt[id]",
-}
+HEADINGS = (
+    "section[id] > :is(h1, h2, h3, h4, h5, h6), dl.py > dt[id], "
+    ".admonition[id] > .admonition-title:has(> .caption-number)"
+)
 
 
 class Passage(NamedTuple):
@@ -28,28 +26,30 @@ class Passage(NamedTuple):
 
 def passages(article: str) -> list[Passage]:
     """In the order of the page. A section does not hold the text of the passages within it."""
-    soup = BeautifulSoup(article, "html.parser")
-    for tag in soup.select(NOT_SEARCHED):
-        tag.extract()
-    for formula in soup.select(".math"):
-        formula.string = plain_math(re.sub(r"^\\[(\[]|\\[)\]]$", "", formula.get_text().strip()))
+    page = LexborHTMLParser(article)
+    for node in reversed(page.css(NOT_SEARCHED)):
+        node.decompose()
+    for formula in page.css(".math"):
+        formula.replace_with(plain_math(formula.text()))
+    headings: dict[Any, Any] = {}  # the first of each block
+    for heading in page.css(HEADINGS):
+        headings.setdefault(heading.parent, heading)
     found = []
-    for block in reversed(soup.select(", ".join(HEADINGS))):
-        kind = next(selector for selector in HEADINGS if block.css.match(selector))
-        if heading := block.select_one(f":scope > :is({HEADINGS[kind]})"):
-            anchor = str(heading.get("id") or block["id"])
-            title = anchor if kind == "dl.py" else _text(heading)
-            name = _name(heading.extract())
-            found.append(Passage(anchor, title, _text(block.extract()), name))
+    for block, heading in reversed(headings.items()):
+        anchor, name = heading.id or block.id, _name(heading)
+        title = anchor if heading.tag == "dt" else _text(heading)
+        heading.decompose()
+        found.append(Passage(anchor, title, _text(block), name))
+        block.decompose()
     return found[::-1]
 
 
-def _text(tag: Tag) -> str:
-    return " ".join(tag.get_text().split())
+def _text(node: LexborNode) -> str:
+    return " ".join(node.text().split())
 
 
-def _name(heading: Tag) -> str:
-    if number := heading.select_one(".section-number"):
-        return f"{'chapter' if heading.name == 'h1' else 'section'} {_text(number)}"
-    name = heading.select_one(".caption-number, .sig-name")
+def _name(heading: LexborNode) -> str:
+    if number := heading.css_first(".section-number"):
+        return f"{'chapter' if heading.tag == 'h1' else 'section'} {_text(number)}"
+    name = heading.css_first(".caption-number, .sig-name")
     return _text(name).lower() if name else ""

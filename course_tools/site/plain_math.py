@@ -2,16 +2,19 @@
 
 import re
 from functools import cache
-from html import unescape
-from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
+from math_core import LatexError, LatexToMathML
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 RAISED = dict(zip("0123456789+−=()abdijkmnrtx", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᵈⁱʲᵏᵐⁿʳᵗˣ", strict=True))
 LOWERED = dict(zip("0123456789+−=()aijklmnprstvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐᵢⱼₖₗₘₙₚᵣₛₜᵥₓ", strict=True))
-ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304"}
+ACCENTS = {"ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "\u0332": "\u0304", "\u20d7": "\u20d7"}
+RESPELT = {"...": "…", "···": "…", "⋅": "·", "∗": "*", "𝖳": "T", "\u2061": "", "\ufe00": ""}
 SPACED = set("=<>≤≥≠≈∈∉⊂⊆→↦⇒⇔+−×")
 LEFT_OUT = "…"
+# What Sphinx puts round a formula.
+_WRAPPING = re.compile(r"^\s*\\[(\[]|\\[)\]]\s*$|\\(begin|end)\{split\}")
+_CONVERTER = LatexToMathML(ignore_unknown_commands=True, allow_unreliable_rendering=True)
 _ONE_TERM = re.compile(rf"([0-9]+|.)[{''.join({*RAISED.values(), *LOWERED.values()})}]*")
 
 
@@ -24,16 +27,22 @@ def plain_math(tex: str) -> str:
     'C(n, k) < 2ⁿ⁻¹√(sin x)'
     """
     try:
-        return " ".join(_words(convert_to_element(tex)).replace("\b", "").split())
-    except Exception:  # the converter's errors have no common class, and MathJax may know better
+        mathml = _CONVERTER.convert_with_local_state(_WRAPPING.sub("", tex), displaystyle=True)
+    except LatexError:  # MathJax may know better
         return LEFT_OUT
+    text = _words(LexborHTMLParser(mathml).css("math")[0])
+    for old, new in RESPELT.items():
+        text = text.replace(old, new)
+    return " ".join(text.split())
 
 
-def _words(node: Element) -> str:
-    parts = [_words(child) for child in node]
+def _words(node: LexborNode) -> str:
+    parts = [_words(child) for child in node.iter()]
     match node.tag, parts:
-        case "mfrac", [top, bottom] if node.get("linethickness") == "0":
-            return f"\b{top}, {bottom}"  # a binomial: the mark lets its bracket become "C("
+        case "mfrac", [top, bottom] if "linethickness" in node.attrs:
+            return f"C({top}, {bottom})"
+        case "mrow", ["(", binomial, ")"] if binomial.startswith("C("):
+            return binomial
         case "mfrac", [top, bottom]:
             return f"{_bracketed(top)}/{_bracketed(bottom)}"
         case "msqrt", _:
@@ -48,24 +57,22 @@ def _words(node: Element) -> str:
             return _with_scripts(base, low, "")
         case "msubsup" | "munderover", [base, low, high]:
             return _with_scripts(base, low, high)
-        case "mtable", _:
-            return " ".join(parts) if len(parts) == 1 else LEFT_OUT
+        case "mtable", [_, _, *_] if node.prev:  # after a bracket, so a matrix
+            return LEFT_OUT
         case "mspace" | "mtd", _:
             return " " + "".join(parts)
         case _, []:
             return _symbol(node)
-    text = re.sub(r"\( +", "(", "".join(parts)).replace("(\b", "C(")
-    return re.sub(r"(^|[(\[{]|[,=<>≤≥] ) *([+−]) ", r"\1\2", text)  # a sign, not an operation
+    return re.sub(r"\( +", "(", "".join(parts))
 
 
-def _symbol(node: Element) -> str:
-    text = unescape(node.text or "")
-    if text == "&" or text.startswith("\\"):  # alignment, or a command that only MathJax knows
+def _symbol(node: LexborNode) -> str:
+    text = node.text()
+    if text.startswith("\\"):  # a command that only MathJax knows
         return " "
-    if text in SPACED:
-        return f" {text} "
+    is_operation = text in SPACED and node.attrs.get("lspace") != "0"  # and not a sign
     is_name = len(text) > 1 and text.isalpha() and node.tag != "mtext"
-    if is_name:
+    if is_operation or is_name:
         return f" {text} "
     return f"{text} " if text in (",", "∑", "∏", "∫") else text
 

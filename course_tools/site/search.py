@@ -11,14 +11,12 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from sphinx.application import Sphinx
-from sphinx.config import Config
 from sphinx.errors import ExtensionError
 
 from course_tools import internals
-from course_tools.site.passages import Passage, passages
-from course_tools.site.step_cache import cached_step, fingerprint
+from course_tools.site.passages import passages
 
-FOLDER, STAMP = "pagefind", ".made-from"
+FOLDER = "pagefind"
 FOR_THE_DISK = "from-disk.js"
 UNUSED = ("*-ui.*", "*-highlight.js", "*-worker.js")
 RECORD = """<html lang="{language}"><meta charset="utf-8"><body>
@@ -30,39 +28,30 @@ RECORD = """<html lang="{language}"><meta charset="utf-8"><body>
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", _add_page)
-    app.connect("builder-inited", internals.switch_off_search)
+    internals.switch_off_search(app)
+    app.connect("html-collect-pages", lambda app: [("search", {}, "search.html")])
     app.connect("build-finished", _write_index)
 
 
-def _add_page(app: Sphinx, config: Config) -> None:
-    config.html_additional_pages = {**config.html_additional_pages, "search": "search.html"}
-
-
 def _write_index(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.name != "html":
+    if error:
         return
     # Sphinx's own index, from an earlier release, may hold pages that are now held back.
     Path(app.outdir, "searchindex.js").unlink(missing_ok=True)
     records: dict[str, str] = {}
     for docname in sorted(app.env.found_docs):
         records |= _records(app, docname)
-    folder, stamp = Path(app.outdir, FOLDER), fingerprint(app.config.course_code_digest, records)
-    if (folder / STAMP).exists() and (folder / STAMP).read_text(encoding="utf-8") == stamp:
-        return
+    folder = Path(app.outdir, FOLDER)
     shutil.rmtree(folder, ignore_errors=True)
     if records:
         _run_pagefind(records, folder)
         _pack_for_the_disk(folder)
-        (folder / STAMP).write_text(stamp, encoding="utf-8")
 
 
 def _records(app: Sphinx, docname: str) -> dict[str, str]:
     """A small page for each passage, by a path from which search.js reads the passage's address."""
     page = Path(app.outdir, f"{docname}.html").read_text(encoding="utf-8")
-    article = page.partition("<article>")[2].rpartition("</article>")[0]
-    kept = cached_step(app, f"passages/{docname}", article, lambda: passages(article))
-    found = [Passage(*fields) for fields in kept]
+    found = passages(page.partition("<article>")[2].rpartition("</article>")[0])
     return {
         f"{docname}/{place}/{quote(passage.anchor, safe='')}.html": RECORD.format(
             language=app.config.language,
