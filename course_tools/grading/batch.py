@@ -1,31 +1,38 @@
 """`course grade`: take in the submissions, mark them on every core, and write the results."""
 
-import compileall
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+import multiprocessing
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
 
 import lecture_code
-from course_tools.grading.folder import Folder, Settings, new_seed
-from course_tools.grading.hand_marks import HandMarks
-from course_tools.grading.identities import assign_keys
-from course_tools.grading.intake import take_in, unsettled
+from course_tools.grading.downloads.submissions import open_submissions
+from course_tools.grading.folder.hand_marks import HandMarks
+from course_tools.grading.folder.intake import take_in, unsettled
+from course_tools.grading.folder.newcomers import assign_keys
+from course_tools.grading.folder.store import Folder, Settings, new_seed
+from course_tools.grading.folder.totals import Standing
+from course_tools.grading.folder.versions import fingerprint
 from course_tools.grading.marking import mark_files
-from course_tools.grading.parallel import crashes
-from course_tools.grading.publish import publish
-from course_tools.grading.receipts import fingerprint
+from course_tools.grading.pages.publish import publish
 from course_tools.grading.records import Record
-from course_tools.grading.running.runner import try_out
-from course_tools.grading.running.sandbox import Sandbox, package_folders
-from course_tools.grading.standings import Standing
-from course_tools.grading.submissions import open_submissions
+from course_tools.grading.running.sandbox import SHARED, Sandbox, package_folders
+from course_tools.grading.running.trial import try_out
 from course_tools.problems.rubrics import read_rubrics
-from lecture_code.problems import problem_set, sets
+from lecture_code.problems import problem_set
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     standings: list[Standing]
     notices: list[str]
 
@@ -62,8 +69,8 @@ def grade(
         folder.save_settings(settings, finished=False)
         notices = take_in(folder, assigned, source) + unsettled(folder)
         _mark_all(folder, settings, sandbox, jobs)
-        hand_marks = HandMarks(folder, settings, drop_marks)  # It may have been edited meanwhile.
-        standings, more = publish(folder, settings, hand_marks)
+        # The sheet is read again, since it may have been edited meanwhile.
+        standings, more = publish(folder, HandMarks(folder, settings, drop_marks))
     return Summary(standings, notices + more)
 
 
@@ -87,24 +94,23 @@ def _settings(folder: Folder, set_name: str, solutions: Path | None) -> Settings
 
 
 def _mark_all(folder: Folder, settings: Settings, sandbox: Sandbox, jobs: int | None) -> None:
-    shared = [Path(lecture_code.__file__).parent, sets.FOLDER]
-    for package in shared:
-        compileall.compile_dir(package, quiet=2)  # Or each sandbox would compile it anew.
-    packages = [*shared, Path(__file__).parent, Path(__file__).parents[1] / "problems"]
+    packages = [*SHARED, Path(__file__).parent, Path(__file__).parents[1] / "problems"]
     code = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
     limits = f"{sandbox.kind} {sandbox.seconds:g} {sandbox.megabytes}"
     installed = [one.name for place in package_folders() for one in sorted(place.glob("*-info"))]
     setting = fingerprint([*code, *installed, settings.seed, limits])
-    mark = partial(_mark, folder, settings, sandbox, setting)
-    for key in crashes(mark, folder.keys(), jobs):
-        folder.save_record(key, Record(held="The judge crashed on this work."), "")
+    mark, keys = partial(_mark, folder, settings, sandbox, setting), folder.keys()
+    with tqdm(desc="Marking", total=len(keys), unit=" students", mininterval=0.5) as progress:
+        # When a judge's process dies it takes the pool along, so each suspect is tried alone.
+        for suspect in _in_parallel(mark, keys, jobs or _cores(), progress):
+            for culprit in _in_parallel(mark, [suspect], 1, progress):
+                folder.save_record(culprit, Record(held="The judge crashed on this work."), "")
+                progress.update()
 
 
 def _mark(folder: Folder, settings: Settings, sandbox: Sandbox, setting: str, key: str) -> None:
-    receipt, files = (
-        folder.receipt(key),
-        {path.name: path.read_bytes() for path in folder.paths(key)},
-    )
+    receipt = folder.receipt(key)
+    files = {path.name: path.read_bytes() for path in folder.paths(key, receipt.digest)}
     conditions = fingerprint([setting, receipt.digest, *files, *files.values()])
     if folder.is_marked(key, conditions):
         return
@@ -116,3 +122,36 @@ def _mark(folder: Folder, settings: Settings, sandbox: Sandbox, setting: str, ke
     except Exception as error:  # One submission never stops the batch. The next run tries again.
         record, conditions = Record(held=f"Marking failed: {type(error).__name__}: {error}"), ""
     folder.save_record(key, record, conditions)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_parallel(
+    mark: Callable[[str], None], keys: list[str], jobs: int, progress: tqdm
+) -> Iterator[str]:
+    """Mark the students, and yield those who were in hand when a process died."""
+    waiting = deque(keys)
+    while waiting:
+        running: dict[Future[None], str] = {}
+        pool = ProcessPoolExecutor(min(jobs, len(waiting)), initializer=_end_with_parent)
+        with pool, suppress(BrokenProcessPool):
+            while waiting or running:
+                while waiting and len(running) < jobs:
+                    running[pool.submit(mark, waiting[0])] = waiting[0]
+                    waiting.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()
+                    del running[future]
+                    progress.update()
+        yield from running.values()
+
+
+def _end_with_parent() -> None:
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -112,33 +112,20 @@ def _grade(args: argparse.Namespace) -> None:
     for library in ("OPENBLAS", "OMP", "MKL"):  # Each core has a judge of its own.
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from course_tools.grading.batch import grade
-    from course_tools.grading.running.sandbox import Sandbox
+    from course_tools.grading.running.sandbox import Kind, Sandbox
 
-    sandbox = Sandbox(
-        "trust" if args.trust_submissions else "bubblewrap",
-        args.time_limit,
-        args.memory_limit,
-        private=(root / "exercises",),
-    )
-    summary = grade(
-        args.set,
-        args.submissions,
-        args.out,
-        sandbox=sandbox,
-        solutions=args.solutions,
-        jobs=args.jobs,
-        same=args.same,
-        new=args.new,
-        drop_marks=args.drop_marks,
-    )
-    counts = Counter(standing.status for standing in summary.standings)
+    kind: Kind = "trust" if args.trust_submissions else "bubblewrap"
+    sandbox = Sandbox(kind, args.time_limit, args.memory_limit, private=(root / "exercises",))
+    options = {key: vars(args)[key] for key in ("solutions", "jobs", "same", "new", "drop_marks")}
+    standings, notices = grade(args.set, args.submissions, args.out, sandbox=sandbox, **options)
+    counts = Counter(standing.status for standing in standings)
     print(f"{counts['graded']} graded, {counts['pending']} pending, {counts['held']} held.")
-    held = [standing for standing in summary.standings if standing.status == "held"]
+    held = [standing for standing in standings if standing.status == "held"]
     for standing in held[:_MOST_LISTED]:
         _say(f"  held: {standing.student.name}. {standing.reason}")
     if len(held) > _MOST_LISTED:
         print(f"  The report lists {len(held) - _MOST_LISTED} more.")
-    for notice in summary.notices:
+    for notice in notices:
         _say(notice)
     print(f"The report is {args.out / 'report.html'}, and the marks are in marks.csv beside it.")
     if counts["pending"]:
@@ -146,14 +133,14 @@ def _grade(args: argparse.Namespace) -> None:
 
 
 def _choose(args: argparse.Namespace) -> None:
-    from course_tools.grading.intake import choose
+    from course_tools.grading.folder.intake import choose
 
-    _say(f"That is now the work of {choose(args.version).student}. Run `course grade` to mark it.")
+    _say(f"That is now the work of {choose(args.version)}. Run `course grade` to mark it.")
 
 
 def _export(args: argparse.Namespace) -> None:
     _use_course(args.course)
-    from course_tools.grading.export import export
+    from course_tools.grading.export.upload import export
 
     out = args.out or args.results / "upload.csv"
     options = {name: vars(args)[name] for name in ("column", "scale", "groups", "overwrite")}
@@ -168,7 +155,7 @@ def _export(args: argparse.Namespace) -> None:
 
 def _gradescope(args: argparse.Namespace) -> None:
     _use_course(args.course)
-    from course_tools.grading.gradescope import write_autograder
+    from course_tools.grading.gradescope.bundle import write_autograder
     from course_tools.grading.running.runner import seconds_allowed
     from course_tools.grading.running.sandbox import Sandbox
     from lecture_code.problems import problem_set
@@ -186,7 +173,7 @@ def _gradescope(args: argparse.Namespace) -> None:
 
 
 def _held(args: argparse.Namespace) -> None:
-    from course_tools.grading.gradescope import held_students
+    from course_tools.grading.gradescope.bundle import held_students
 
     students = sorted(held_students(args.export))
     print(f"{len(students)} held.")

@@ -1,16 +1,14 @@
 """Marking one student's files: find the work, run it apart, and judge the arrays that come back."""
 
 import pickle
-import time
 from collections.abc import Iterator
 
-from course_tools.grading.doubts import doubt
-from course_tools.grading.notebooks import Work, files_beside, find_work
-from course_tools.grading.records import Marked, Record
-from course_tools.grading.running.runner import Run, check_time, run_cells, seconds_allowed
+from course_tools.grading.held_answers import doubt
+from course_tools.grading.reading.statements import defines
+from course_tools.grading.reading.work import Work, files_beside, find_work
+from course_tools.grading.records import Held, Marked, Record
+from course_tools.grading.running.runner import Run, Runner
 from course_tools.grading.running.sandbox import Sandbox
-from course_tools.grading.statements import defines
-from course_tools.grading.submissions import Held
 from lecture_code.problems import Case, Outcome, Problem, ProblemSet, call_text, judge
 
 _MOST_NOTES = 10
@@ -31,8 +29,9 @@ def mark_files(
     except Held as reason:
         return Record(held=str(reason))
     cases = {problem.name: problem.cases(seed) for problem in problem_set.problems}
+    runner = Runner(sandbox, problem_set.name, files_beside(work, files))
     try:
-        best, runs = _best_calls(problem_set, cases, work, files_beside(work, files), sandbox)
+        best, runs = _best_calls(problem_set, cases, work, runner)
     except Held as reason:
         return Record(str(reason), work.file, {}, work.proofs, work.text)
     problems, doubts = {}, {}
@@ -56,37 +55,29 @@ def _readings(work: Work) -> Iterator[tuple[list[str], bool]]:
     """
     if not work.written:
         return
-    yield [cell.source for cell in work.document.code], False
-    ran = [cell for cell in work.document.code if cell.count]
+    yield [cell.source for cell in work.notebook.code], False
+    ran = [cell for cell in work.notebook.code if cell.count]
     as_run = sorted(ran, key=lambda cell: cell.count or 0)
-    if as_run and as_run != [cell for cell in work.document.code if cell.count or cell.source]:
+    if as_run and as_run != [cell for cell in work.notebook.code if cell.count or cell.source]:
         yield [cell.source for cell in as_run], False
     yield work.written, True
 
 
 def _best_calls(
-    problem_set: ProblemSet,
-    cases: dict[str, list[Case]],
-    work: Work,
-    files: dict[str, bytes],
-    sandbox: Sandbox,
+    problem_set: ProblemSet, cases: dict[str, list[Case]], work: Work, runner: Runner
 ) -> tuple[dict[str, Marked], list[Run]]:
     """The best result of each answer. Each reading is run for those that still lack marks."""
-    deadline = time.monotonic() + seconds_allowed(sandbox)
     best: dict[str, Marked] = {}
     runs, lacking, judged = [], dict(cases), set()
     for cells, forgiving in _readings(work):
-        run = run_cells(
-            sandbox, problem_set.name, cells, lacking, files, forgiving=forgiving, deadline=deadline
-        )
-        runs.append(run)
+        runs.append(run := runner.run(cells, lacking, forgiving))
         for problem in problem_set.problems:
             name = problem.name
             for outcomes in reversed(run.calls[name]):  # Of two equal drafts, the later is shown.
                 if name not in lacking or (key := (name, pickle.dumps(outcomes))) in judged:
                     continue
                 judged.add(key)
-                check_time(sandbox, deadline)
+                runner.check_time()
                 marked = _judged(problem, cases[name], outcomes)
                 best[name] = max(best.get(name, marked), marked, key=_merit)
                 if marked.marks == problem.points:
@@ -117,22 +108,15 @@ def _why_unanswered(name: str, work: Work, runs: list[Run], was_called: bool) ->
 
 def _judged(problem: Problem, cases: list[Case], outcomes: list[Outcome]) -> Marked:
     result = judge(problem, cases, outcomes)
-    return Marked(
-        result.marks,
-        result.mistakes,
-        [_HINTS[name] for name in result.mistakes if name in _HINTS] or result.hints,
-        [
-            (call_text(problem, case), verdict.passed, verdict.message)
-            for case, verdict in zip(cases, result.verdicts, strict=True)
-        ],
-    )
+    hints = [_HINTS[name] for name in result.mistakes if name in _HINTS] or result.hints
+    pairs = zip(cases, result.verdicts, strict=True)
+    rows = [(call_text(problem, case), one.passed, one.message) for case, one in pairs]
+    return Marked(result.marks, result.mistakes, hints, rows)
 
 
 def _notes(work: Work, run: Run, also_new: bool) -> list[tuple[str, str]]:
     """Where each cell stopped, and why. Errors that the student did not have are `also_new`."""
-    ran_well = {cell.source for cell in work.document.code if cell.ran_well and not also_new}
+    ran_well = {cell.source for cell in work.notebook.code if cell.ran_well and not also_new}
     failures = [one for one in run.failures.values() if one.cell not in ran_well]
-    return [
-        ((one.line or one.cell).strip().partition("\n")[0][:100], one.reason)
-        for one in failures[:_MOST_NOTES]
-    ]
+    lines = [((one.line or one.cell).strip(), one.reason) for one in failures[:_MOST_NOTES]]
+    return [(line.partition("\n")[0][:100], reason) for line, reason in lines]

@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 
 
+class Held(Exception):
+    """A submission that the instructor must look at. The message is the reason."""
+
+
 @dataclass(frozen=True)
 class Marked:
     """The result for one problem. Each case is (the call, whether it passed, a message)."""

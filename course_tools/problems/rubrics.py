@@ -7,10 +7,6 @@ from pathlib import Path
 from lecture_code.problems.model import ProblemSet, Question
 
 FORMAT = 1
-ANY_PROOF = (
-    "Any correct proof earns full marks, by whatever route. "
-    "The criteria share out the points for a proof that is incomplete."
-)
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@ import os
 
 import pytest
 from grading.handins import SET, ipynb, write_folder
+from grading.warm_start import WarmStart, server
 
 from course_tools.grading.batch import grade
 from course_tools.grading.marking import mark_files
-from course_tools.grading.running.runner import try_out
 from course_tools.grading.running.sandbox import CannotRun, Sandbox
+from course_tools.grading.running.trial import try_out
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,11 +28,19 @@ def sandbox(need):
     return Sandbox()
 
 
-@pytest.fixture
-def mark(sandbox):
-    """`mark(cells or files)` is the record of one submission."""
+@pytest.fixture(scope="session")
+def warm():
+    """A quick stand-in for the sandbox, in tests that are not about what the sandbox does."""
+    line, process = server()
+    with process, line:
+        yield WarmStart("trust")
 
-    def run(work, box=sandbox):
+
+@pytest.fixture
+def mark(warm):
+    """`mark(cells or files)` is the record of one submission. `box` may be a real sandbox."""
+
+    def run(work, box=warm):
         return mark_files(
             SET, "seed", work if isinstance(work, dict) else {"a.ipynb": ipynb(work)}, box
         )
@@ -45,12 +54,12 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def grade_class(tmp_path, out):
+def grade_class(warm, tmp_path, out):
     """`grade_class(files)` grades our own made-up files into `out`, so it needs no sandbox."""
     count = itertools.count()
 
     def run(files, **options):
         source = write_folder(tmp_path / f"class-{next(count)}", files)
-        return grade(SET.name, source, out, sandbox=Sandbox("trust"), jobs=2, **options)
+        return grade(SET.name, source, out, sandbox=warm, jobs=2, **options)
 
     return run

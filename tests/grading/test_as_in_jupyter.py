@@ -134,20 +134,20 @@ def test_the_mark_is_never_below_the_self_checks(sources, in_jupyter, sandbox):
 
 
 @pytest.mark.parametrize("later", ["builtins", "a network named like an attribute", "deleted"])
-def test_an_answer_that_was_never_checked_is_taken_where_it_is_defined(later, sandbox):
-    assert marks(notebook(f"x0 = {X0}", answer(), *AFTER[later]), sandbox) == 10
+def test_an_answer_that_was_never_checked_is_taken_where_it_is_defined(later, warm):
+    assert marks(notebook(f"x0 = {X0}", answer(), *AFTER[later]), warm) == 10
 
 
-def test_an_unchecked_answer_is_taken_as_soon_as_it_has_what_it_needs(sandbox):
-    assert marks(notebook(answer(), f"x0 = {X0}", "x0 = 0"), sandbox) == 10
+def test_an_unchecked_answer_is_taken_as_soon_as_it_has_what_it_needs(warm):
+    assert marks(notebook(answer(), f"x0 = {X0}", "x0 = 0"), warm) == 10
 
 
-def test_cells_are_also_run_in_the_order_in_which_the_student_ran_them(sandbox):
+def test_cells_are_also_run_in_the_order_in_which_the_student_ran_them(warm):
     document = json.loads(notebook(f"x0 = {X0}", "x0 = 0", answer(), CHECK))
-    assert marks(json.dumps(document).encode(), sandbox) == 0
+    assert marks(json.dumps(document).encode(), warm) == 0
     for cell, count in zip(document["cells"], [1, 4, 2, 3, 5], strict=True):
         cell["execution_count"] = count
-    assert marks(json.dumps(document).encode(), sandbox) == 10
+    assert marks(json.dumps(document).encode(), warm) == 10
 
 
 def test_an_endless_loop_of_checks_costs_only_its_cell(sandbox):
@@ -155,20 +155,20 @@ def test_an_endless_loop_of_checks_costs_only_its_cell(sandbox):
     assert marks(content, replace(sandbox, seconds=1)) == 10
 
 
-def test_what_an_answer_borrowed_does_not_pass_later_out_of_a_cache(sandbox):
+def test_what_an_answer_borrowed_does_not_pass_later_out_of_a_cache(warm):
     cached = """import functools
 @functools.cache
 def weights(eps, R):
     return [(W.copy(), b.copy()) for W, b in lc.multiply(eps=eps, R=R).layers]
 def multiplier(eps, R):
     return weights(eps, R)"""
-    assert marks(notebook(cached, CHECK, CHECK), sandbox) == 0
+    assert marks(notebook(cached, CHECK, CHECK), warm) == 0
 
 
 @pytest.mark.parametrize("cells", [["import mine"], ["def multiplier(eps, R): ...", "import mine"]])
-def test_an_unchecked_answer_is_found_in_a_file_that_the_notebook_imports(cells, sandbox):
+def test_an_unchecked_answer_is_found_in_a_file_that_the_notebook_imports(cells, warm):
     files = {"a.ipynb": notebook(*cells), "mine.py": f"{SET_UP}\n{answer(X0)}".encode()}
-    assert mark_files(ONE_PROBLEM, "seed", files, sandbox).problems["multiplier"].marks == 10
+    assert mark_files(ONE_PROBLEM, "seed", files, warm).problems["multiplier"].marks == 10
 
 
 def test_a_script_finds_the_files_beside_it(sandbox):

@@ -27,8 +27,8 @@ from grading.handins import (
 )
 
 from course_tools.grading import batch
-from course_tools.grading.export import export
-from course_tools.grading.folder import Folder
+from course_tools.grading.export.upload import export
+from course_tools.grading.folder.store import Folder
 
 QUICK = ipynb(only_proofs())
 

@@ -7,8 +7,8 @@ import re
 import pytest
 from grading.handins import enter, ipynb, marks, only_proofs
 
-from course_tools.grading.export import export
-from course_tools.grading.folder import Folder
+from course_tools.grading.export.upload import export
+from course_tools.grading.folder.store import Folder
 
 QUICK = ipynb(only_proofs())
 CANVAS = [

@@ -23,7 +23,7 @@ from grading.handins import (
     write_folder,
 )
 
-from course_tools.grading.folder import Folder
+from course_tools.grading.folder.store import Folder
 
 
 @pytest.fixture(scope="module")

@@ -16,8 +16,8 @@ from grading.handins import (
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_tools.grading.export import export
-from course_tools.grading.sheets import as_text, from_text, may_be_resaved, read_sheet, write_sheet
+from course_tools.grading.export.upload import export
+from course_tools.grading.spreadsheets import as_csv, as_text, from_text, may_be_resaved, read_sheet
 
 QUICK = ipynb(only_proofs())
 CLASS = {"007/hw.ipynb": QUICK, "李雷/hw.ipynb": QUICK}
@@ -219,7 +219,7 @@ def test_a_slip_is_named_and_nothing_is_changed(change, message, sheet, grade_cl
 @given(st.text(st.sampled_from("=+-@' \t\r\n\",;aé李"), min_size=1), st.sampled_from(",;\t"))
 def test_any_text_is_stored_as_text_and_comes_back(tmp_path_factory, text, delimiter):
     path = tmp_path_factory.getbasetemp() / "text.csv"
-    write_sheet(path, [["a", "b"], ["x", as_text(text)]], delimiter)
+    path.write_bytes(as_csv([["a", "b"], ["x", as_text(text)]], delimiter))
     ((_, cell),) = read_sheet(path, {"a", "b"}.issubset, "a and b").rows
     assert not cell.lstrip().startswith(tuple("=+-@"))
     assert from_text(cell).strip() == text.strip()

@@ -13,17 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_tools.grading.batch import grade
-from course_tools.grading.folder import Folder
-from course_tools.grading.intake import choose
-from course_tools.grading.owners import Student
-from course_tools.grading.receipts import Receipt, Version
-from course_tools.grading.running.sandbox import Sandbox
+from course_tools.grading.downloads.file_names import Student
+from course_tools.grading.folder.intake import choose
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.folder.versions import Receipt, Version
 
 QUICK = ipynb(only_proofs())
 
 
 @pytest.fixture
-def arrive(tmp_path, out):
+def arrive(warm, tmp_path, out):
     """`arrive("canvas A 3")` grades Eve's proof "A", as it came by that route on that day."""
     count = itertools.count()
 
@@ -41,7 +40,7 @@ def arrive(tmp_path, out):
             os.utime(
                 write_folder(source, {name: work}) / name, (time.mktime((*date, 0, 0, -1)),) * 2
             )
-        return grade(SET.name, source, out, sandbox=Sandbox("trust"), jobs=1).notices
+        return grade(SET.name, source, out, sandbox=warm, jobs=1).notices
 
     return run
 
@@ -146,10 +145,10 @@ def test_namesakes_who_hand_in_the_same_file_are_not_merged(grade_class):
         grade_class({"leekim_8_91_hw.ipynb": QUICK})
 
 
-def test_the_older_of_two_notebooks_can_be_picked(grade_class, tmp_path, out):
+def test_the_older_of_two_notebooks_can_be_picked(grade_class, warm, tmp_path, out):
     grade_class({"ada/a.ipynb": QUICK, "ada/b.ipynb": ipynb(only_proofs("Another."))})
     os.utime(write_folder(tmp_path / "pick", {"ada.ipynb": QUICK}) / "ada.ipynb", (1e9, 1e9))
-    grade(SET.name, tmp_path / "pick", out, sandbox=Sandbox("trust"))
+    grade(SET.name, tmp_path / "pick", out, sandbox=warm)
     assert marks(out)["ada"]["status"] == "pending"
 
 

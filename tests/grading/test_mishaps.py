@@ -302,12 +302,12 @@ def test_what_cannot_be_marked_is_held(files, reason):
     assert not record.problems
 
 
-def test_unseeded_randomness_gives_the_same_result_again(mark):
+def test_unseeded_randomness_gives_the_same_result_again(mark, sandbox):
     draws = "np.random.default_rng().random(), np.random.rand(), hash('a')"
     cells = [code(f"{ANSWER}raise ValueError(({draws}))")]
-    first = mark(cells)
+    first = mark(cells, sandbox)
     assert "ValueError: (0." in messages(first)
-    assert mark(cells) == first
+    assert mark(cells, sandbox) == first
 
 
 def after(line):
@@ -333,11 +333,11 @@ def after(line):
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
-def test_the_self_check_and_the_marking_agree_about_processes(line, marks, mistakes, mark):
+def test_the_self_check_and_the_marking_agree_about_processes(line, marks, mistakes, mark, sandbox):
     names = {}
     exec(f"import numpy as np\n{model()['helpers']}\n{after(line)}", names)
     (checked,) = check(names["multiplier"]).results
-    marked = mark(solved(multiplier=after(line))).problems["multiplier"]
+    marked = mark(solved(multiplier=after(line)), sandbox).problems["multiplier"]
     assert (checked.marks, checked.mistakes) == (marked.marks, marked.mistakes) == (marks, mistakes)
 
 

@@ -10,9 +10,9 @@ import pytest
 from grading.handins import code, enter, ipynb, marks, only_proofs, solved
 from markupsafe import Markup
 
-from course_tools.grading.folder import Folder
-from course_tools.grading.markdown import to_html
-from course_tools.grading.mathml import with_mathml
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.pages.formulas import with_mathml
+from course_tools.grading.pages.markdown import to_html
 
 NAME = "<img src=x onerror=alert(1)>"
 PIXEL = "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="

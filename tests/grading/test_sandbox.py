@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 from grading.handins import FULL, ROOT, SET, code, ipynb, marks, solved, write_folder
 
-from course_tools.grading.running import refusals, runner
+from course_tools.grading.running import runner, trial
 from course_tools.grading.running.sandbox import CannotRun, Sandbox
 
 
 def errors(sandbox, *sources):
     """Run each source as a cell, and return how each failed, or None."""
-    failures = runner.run_cells(sandbox, SET.name, list(sources), {}, {}).failures
+    failures = runner.Runner(sandbox, SET.name, {}).run(list(sources), {}).failures
     how = {
         i: one.reason if one.mistake == "exception" else one.mistake for i, one in failures.items()
     }
@@ -89,10 +89,8 @@ def test_memory_is_limited(sandbox):
 
 
 def test_sleeping_counts_as_time(sandbox):
-    assert errors(replace(sandbox, seconds=1), "import time; time.sleep(60)", "1") == [
-        "timeout",
-        None,
-    ]
+    sleep = "import time; time.sleep(60)"
+    assert errors(replace(sandbox, seconds=1), sleep, "1") == ["timeout", None]
 
 
 def test_a_submission_that_takes_too_long_in_all_is_held(mark, sandbox, monkeypatch):
@@ -139,9 +137,9 @@ def test_a_refusal_names_its_cause_and_cure(said, apparmor, cure, tmp_path, monk
     (tmp_path / "bwrap").chmod(0o755)
     (tmp_path / "switch").write_text(apparmor + "\n")
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(refusals, "APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(trial, "APPARMOR_SWITCH", tmp_path / "switch")
     with pytest.raises(CannotRun, match=f"(?s){said}.*{cure}"):
-        runner.try_out(Sandbox(), SET.name)
+        trial.try_out(Sandbox(), SET.name)
 
 
 def test_a_copy_of_the_course_brings_its_own_problems_and_keeps_its_solutions(

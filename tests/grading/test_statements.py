@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_tools.grading.statements import statements
+from course_tools.grading.reading.statements import statements
 
 SOUND = [
     "x = x * 2 + 1",

@@ -6,18 +6,17 @@ from pathlib import Path
 import pytest
 from grading.handins import marks, read_rows, write_rows
 
-from course_tools.grading.export import export
-from course_tools.grading.folder import Folder
-from course_tools.grading.hand_marks import HandMarks
-from course_tools.grading.standings import assessed
+from course_tools.grading.export.upload import export
+from course_tools.grading.folder.hand_marks import HandMarks
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.folder.totals import assessed
 
 HERE = Path(__file__).parent
 
 
 def opened(name):
     folder = Folder(HERE / name)
-    settings = folder.settings()
-    return list(assessed(folder, settings, HandMarks(folder, settings)))
+    return list(assessed(folder, HandMarks(folder, folder.settings())))
 
 
 def test_a_folder_in_format_1_opens():

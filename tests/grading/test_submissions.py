@@ -5,13 +5,14 @@ import unicodedata
 import pytest
 from grading.handins import write_folder, write_zip
 
-from course_tools.grading import submissions
-from course_tools.grading.submissions import Held, open_submissions
+from course_tools.grading.downloads import submissions
+from course_tools.grading.downloads.submissions import open_submissions, read_files
+from course_tools.grading.records import Held
 
 
 def read(source):
     with open_submissions(source, source / "out") as found:
-        return {(one.student.name, one.student.id): one.read() for one in found}
+        return {(one.student.name, one.student.id): read_files(one.entries) for one in found}
 
 
 CLUTTER = {"__MACOSX/._a.ipynb": b"", ".DS_Store": b""}

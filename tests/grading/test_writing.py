@@ -1,14 +1,15 @@
 """Finding what a student wrote: proofs, pictures and LaTeX cells, and none of the set's text."""
 
 import base64
+import json
 import re
 
 import pytest
 from grading.handins import SET, blank
 
-from course_tools.grading import pictures
-from course_tools.grading.documents import read_script
-from course_tools.grading.writing import read_writing
+from course_tools.grading.reading import pictures
+from course_tools.grading.reading.notebooks import read_notebook, read_script
+from course_tools.grading.reading.proofs import read_writing
 from course_tools.problems.written import PLACEHOLDER, written_answers
 
 LABEL = "**Answer to `exact_gate`**\n\n"
@@ -18,7 +19,8 @@ ADDRESS = f"data:image/png;base64,{DATA}"
 
 def read(cells, files=None, **fields):
     cells = [{"cell_type": kind, "source": source} | fields for kind, source in cells]
-    proofs, other = read_writing(SET, cells, files or {})
+    saved = read_notebook("a.ipynb", json.dumps({"cells": cells}).encode())
+    proofs, other = read_writing(SET, saved.cells, files or {})
     return proofs["exact_gate"], other
 
 
@@ -65,7 +67,8 @@ def test_code_in_place_of_a_proof_is_shown():
 
 def test_an_export_adds_no_text_of_its_own():
     script = "# ---\n# jupyter:\n#   a: b\n# ---\n\n# %%\n# @title Run this first\nx = 1\n\n# Mine."
-    assert "".join(read_script("a.py", script.encode()).text) == "Mine.\n"
+    _, *texts = read_script("a.py", script.encode()).cells
+    assert "".join(cell.source for cell in texts) == "Mine.\n"
 
 
 def test_the_introduction_is_not_shown_wherever_it_lands():

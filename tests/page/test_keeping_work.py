@@ -10,7 +10,7 @@ import pytest
 from in_page import PAGES, ROOT, button, download, part, text_of, upload, write
 from playwright.sync_api import expect
 
-from course_tools.grading.tex import Mathematics, split_formulas
+from course_tools.grading.pages.formulas import Mathematics, split_formulas
 from course_tools.problems.notebooks import notebook
 from course_tools.slides.browser import NAMES, QUIET
 from lecture_code.problems import SET_NAMES, problem_set
@@ -263,6 +263,6 @@ def test_the_student_sees_the_formulas_that_the_marker_will(page):
         expect(part(page, PROOF).locator(".proof-preview")).to_contain_text(f"End {len(text)}")
         formulas = [one.tex for one in split_formulas(text) if isinstance(one, Mathematics)]
         assert part(page, PROOF).locator("var").all_text_contents() == formulas
-    marker = (ROOT / "course_tools/grading/templates/typeset.js").read_text("utf-8")
+    marker = (ROOT / "course_tools/grading/pages/templates/typeset.js").read_text("utf-8")
     packages = re.findall(r'"(\w+)"', re.search(r"packages: \[(.*?)\]", marker, re.DOTALL)[1])
     assert page.evaluate("MathJax.config.tex.packages") == packages

@@ -2,21 +2,18 @@
 
 import base64
 import json
-import math
 import subprocess
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from course_tools.grading.running.refusals import refusal
+from course_tools.grading.records import Held
 from course_tools.grading.running.sandbox import CannotRun, Sandbox, end
-from course_tools.grading.submissions import Held
 from lecture_code.problems import Case, Outcome
 from lecture_code.problems.selfcheck import WAITING_FACTOR
 
@@ -50,57 +47,45 @@ def seconds_allowed(sandbox: Sandbox) -> float:
     return SUBMISSION_FACTOR * max(sandbox.seconds, 2)
 
 
-def run_cells(
-    sandbox: Sandbox,
-    set_name: str,
-    cells: list[str],
-    cases: dict[str, list[Case]],
-    files: dict[str, bytes],
-    *,
-    forgiving: bool = False,
-    deadline: float = math.inf,
-) -> Run:
-    """Run the cells, and call the answers that have `cases`. Raises `Held` at the deadline."""
-    encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
-    job = sandbox.settings() | {"set": set_name, "cells": cells, "cases": cases, "files": encoded}
-    job |= {"forgiving": forgiving, "stopped": []}
-    run = Run()
-    while True:
-        check_time(sandbox, deadline)
-        with sandbox.start() as process:
-            if _follow(process, job, run, deadline):
-                return run
+class Runner:
+    """Runs one submission beside its other `files`. Raises `Held` once its time in all is up."""
 
+    def __init__(self, sandbox: Sandbox, set_name: str, files: dict[str, bytes]) -> None:
+        self.sandbox, self.allowed = sandbox, seconds_allowed(sandbox)
+        self.deadline = time.monotonic() + self.allowed
+        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+        self.job = sandbox.settings() | {"set": set_name, "files": encoded}
 
-def check_time(sandbox: Sandbox, deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise Held(f"The code was still running after {seconds_allowed(sandbox):g} seconds in all.")
+    def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> Run:
+        """Run the cells afresh, and call the answers that have `cases`."""
+        job = self.job | {"cells": cells, "cases": cases, "forgiving": forgiving, "stopped": []}
+        run = Run()
+        while True:
+            self.check_time()
+            with self.sandbox.start() as process:
+                if _follow(process, job, run, self.deadline):
+                    return run
 
-
-def try_out(sandbox: Sandbox, set_name: str) -> None:
-    """Raise `CannotRun`, with the cause and its cure, if this computer can run nobody's code."""
-    try:
-        run_cells(sandbox, set_name, [], {}, {})
-    except CannotRun as error:
-        if sandbox.kind != "bubblewrap":
-            raise
-        raise CannotRun(refusal(str(error), set_name)) from None
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise Held(f"The code was still running after {self.allowed:g} seconds in all.")
 
 
 def _follow(process: "subprocess.Popen[bytes]", job: dict, run: Run, deadline: float) -> bool:
     """Record what one process reports. False if it stopped before the end."""
-    assert process.stdin is not None
-    cell, answer, said = None, "", b""
+    assert process.stdin and process.stdout
+    cell, answer, said, room = None, "", b"", MOST_REPORTED_BYTES
     cells, cases = [*job["cells"], ""], job["cases"]
+    patience = max(WAITING_FACTOR * job["seconds"], 5)
     with _Watchdog(process, time.monotonic() + _START_SECONDS) as watchdog:
         with suppress(BrokenPipeError), process.stdin as stream:
             stream.write(json.dumps(job).encode())
-        for line in _lines(process):
+        while line := process.stdout.readline(room):
+            room -= len(line)
             try:
                 match json.loads(line):
                     case {"cell": int(index), "answer": str(name)} if index in range(len(cells)):
                         cell, answer = index, name if name in cases else ""
-                        patience = max(WAITING_FACTOR * job["seconds"], 5)
                         watchdog.time = min(time.monotonic() + patience, deadline)
                     case {"error": str(error), "line": str(at)} if cell is not None:
                         failure = Failure(cells[cell], _text(at), "exception", _text(error))
@@ -131,14 +116,6 @@ def _follow(process: "subprocess.Popen[bytes]", job: dict, run: Run, deadline: f
     else:
         run.failures[cell] = Failure(cells[cell], "", *why)
     return False
-
-
-def _lines(process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
-    assert process.stdout is not None
-    room = MOST_REPORTED_BYTES
-    while line := process.stdout.readline(room):
-        room -= len(line)
-        yield line
 
 
 def _outcome(arrays: Any, mistake: Any, reason: Any) -> Outcome:

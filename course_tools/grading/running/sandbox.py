@@ -19,13 +19,17 @@ import lecture_code
 from lecture_code.problems import sets
 from lecture_code.problems.selfcheck import TIME_LIMIT
 
+Kind = Literal["bubblewrap", "unprivileged", "trust"]
+
 NOBODY = 65534
 _LIBRARY = Path(lecture_code.__file__).resolve().parent
+SHARED = (_LIBRARY, sets.FOLDER)
+"""The folders of the course that a submission sees."""
 _PROGRAM = Path(__file__).with_name("student.py")
 _SESSION = Path("course_tools/grading/running/session.py")
 _TOOLS = Path(__file__).resolve().parents[3]
 _SYSTEM = ["/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/etc/alternatives"]
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "MPLBACKEND": "agg",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -49,7 +53,7 @@ class CannotRun(OSError):
 class Sandbox:
     """The limits on one submission. `private` folders stay hidden wherever they lie."""
 
-    kind: Literal["bubblewrap", "unprivileged", "trust"] = "bubblewrap"
+    kind: Kind = "bubblewrap"
     seconds: float = TIME_LIMIT
     megabytes: int = 2048
     private: tuple[Path, ...] = ()
@@ -89,7 +93,7 @@ class Sandbox:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 cwd=folder,
-                env=_ENVIRONMENT | kept | {"HOME": folder or "/tmp"},
+                env=ENVIRONMENT | kept | {"HOME": folder or "/tmp"},
                 pass_fds=descriptors,
                 start_new_session=True,
             )

@@ -82,7 +82,9 @@ class Session:
         self.job, self.channel = job, channel
         wanted = [one for one in problem_set(job["set"]).problems if one.name in job["cases"]]
         self.problems = {one.name: one for one in wanted}
-        config = Config({"HistoryManager": {"enabled": False}, "Shell": {"display_page": True}})
+        # IPython 9 stores each error's traceback, and a full one is slow to make.
+        quiet = {"display_page": True, "xmode": "Minimal"}
+        config = Config({"HistoryManager": {"enabled": False}, "Shell": quiet})
         self.shell = Shell.instance(config=config)
         formatter: Any = self.shell.display_formatter  # Nobody would see pictures or widgets.
         formatter.active_types = ["text/plain"]

@@ -1,0 +1,1 @@
+"""From the totals to a Canvas gradebook or a Moodle worksheet."""

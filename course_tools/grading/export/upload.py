@@ -1,0 +1,161 @@
+"""`course export`: fill in the instructor's own Canvas gradebook or Moodle worksheet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from course_tools.files import write_whole
+from course_tools.grading.export.gradebooks import Gradebook, Person, read_gradebook, read_groups
+from course_tools.grading.export.matching import Roster, Unmatched, is_named
+from course_tools.grading.folder.hand_marks import HandMarks
+from course_tools.grading.folder.store import Folder, Settings
+from course_tools.grading.folder.totals import Standing, assessed, has_edited_marks, is_written
+from course_tools.grading.pages.publish import publish
+from course_tools.grading.spreadsheets import as_csv, as_text, from_text, number, numeral, plain
+
+
+@dataclass
+class Exported:
+    """`left_out` holds (why, who) for each student whose cell was not filled in."""
+
+    column: str
+    filled: int = 0
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def export(
+    results: Path,
+    source: Path,
+    out: Path,
+    *,
+    column: str | None = None,
+    scale: bool | None = None,
+    groups: Path | None = None,
+    overwrite: bool = False,
+) -> Exported:
+    """Write `source` to `out` with the totals filled in, from the hand marks as they stand now."""
+    folder = Folder(results)
+    folder.settings()  # Any other folder is refused before a lock is left in it.
+    with folder.locked():
+        settings = folder.settings()
+        _check_ready(folder, settings, [source, groups or source], out)
+        hand_marks = HandMarks(folder, settings)
+        standings = [one for one, *_ in assessed(folder, hand_marks)]
+        book = read_gradebook(source, column, settings.set, {s.student.name for s in standings})
+        if groups and book.kind != "canvas":
+            raise ValueError("--groups is for Canvas. Moodle's worksheet names the groups itself.")
+        factor = _factor(book.out_of, sum(settings.points.values()), scale)
+        done = Exported(book.sheet.header[book.column])
+        roster = Roster(folder, book, read_groups(groups) if groups else {})
+        for person, total in _totals(book, roster, standings, done):
+            _fill(book, person, numeral(total * factor), overwrite, done)
+        if hand_marks.is_edited or not is_written(folder, settings, standings):
+            done.notices += publish(folder, hand_marks)[1]
+            done.notices.append(f"The pages in {results / 'feedback'} now have the new hand marks.")
+        _write(book, out)
+    return done
+
+
+def _check_ready(folder: Folder, settings: Settings, read: list[Path], out: Path) -> None:
+    ours = [*read, *(folder.path / name for name in ("marks.csv", "hand-marks.csv"))]
+    if out.resolve() in map(Path.resolve, ours) or out.suffix.lower() != ".csv":
+        raise ValueError(f"--out must name a new .csv file, and {out} is not one.")
+    if not settings.finished:
+        raise ValueError(f"The marking in {folder.path} did not finish. Run `course grade` again.")
+    if has_edited_marks(folder, settings):
+        raise ValueError(
+            "Marks were changed in marks.csv, which is never read. Enter them in hand-marks.csv, "
+            "and run `course grade` again."
+        )
+
+
+def _factor(maximum: str, points: float, scale: bool | None) -> float:
+    out_of = number(maximum)
+    if out_of == points or scale is False or not (maximum.strip() or scale):
+        return 1
+    if not out_of:
+        raise ValueError(
+            f"The sheet gives the column's maximum as {maximum!r}. Correct it, or add --no-scale "
+            "to enter the totals as they are."
+        )
+    if scale:
+        return out_of / points
+    raise ValueError(
+        f"The set is out of {numeral(points)}, and the sheet's column is out of {numeral(out_of)}. "
+        "Add --scale to convert the totals, or --no-scale to enter them as they are."
+    )
+
+
+def _totals(
+    book: Gradebook, roster: Roster, standings: list[Standing], done: Exported
+) -> list[tuple[Person, float]]:
+    """Each person who has a total. The others are added to `done`."""
+    matched: list[tuple[Standing, list[Person]]] = []
+    for one in standings:
+        try:
+            matched.append((one, roster.people(one.student)))
+        except Unmatched as reason:
+            done.left_out.append(("unmatched", f"{one.student}. {reason}"))
+    claims = Counter(person.row for _, people in matched for person in people)
+    totals = []
+    for one, people in matched:
+        if one.total is None:
+            done.left_out.append((one.status, f"{one.student}. {one.reason}"))
+            continue
+        for person in people:
+            if claims[person.row] == 1:
+                totals.append((person, one.total))
+            else:
+                why = f"Another submission is also for {person}. Remove one of the two."
+                done.left_out.append(("unmatched", f"{one.student}. {why}"))
+    absent = [person for person in book.people if person.row not in claims]
+    done.left_out += [("no submission", f"{person}.") for person in absent]
+    teams = [
+        f"{one.student.name} (handed in by {person})"
+        for one, (person, *others) in matched
+        if one.student.origin == "canvas" and not others and person.id not in roster.groups
+        if not is_named(person, one.student.name, one.student.name.rpartition("_")[0])
+    ]
+    if teams and absent:
+        done.notices.append(
+            f"These look like groups, whose other members are unmatched: {'; '.join(teams)}. "
+            "To give every member the mark, download the group set's roster from Canvas's People "
+            "page, and add --groups ROSTER.csv."
+        )
+    return totals
+
+
+def _fill(book: Gradebook, person: Person, total: str, overwrite: bool, done: Exported) -> None:
+    row, most = book.sheet.rows[person.row], number(book.out_of)
+    present = row[book.column].strip()
+    if number(present) == float(total):
+        done.filled += 1
+    elif plain(present) == "ex":
+        done.left_out.append(("excused", f"{person}. EX is kept. The total is {total}."))
+    elif person.is_locked:
+        done.left_out.append(("locked", f"{person}. Moodle lets nobody change it to {total}."))
+    elif book.kind == "moodle" and most is not None and float(total) > most:
+        done.left_out.append(
+            ("too high", f"{person}. Moodle would skip {total}, over its maximum.")
+        )
+    elif present not in ("", "-") and not overwrite:
+        why = f"The sheet has {present}, and the total is {total}. --overwrite replaces it."
+        done.left_out.append(("already marked", f"{person}. {why}"))
+    else:
+        # Both importers read a point in any language, and Moodle reads a comma only in some.
+        has_comma = re.fullmatch(r"\d+,\d+", book.out_of.strip())
+        row[book.column] = total.replace(".", ",") if has_comma else total
+        done.filled += 1
+
+
+def _write(book: Gradebook, out: Path) -> None:
+    def safe(row: list[str], index: int) -> str:
+        is_inert = index in book.free or row[index] == "-" or number(row[index]) is not None
+        return row[index] if is_inert else as_text(from_text(row[index]))
+
+    rows = [[safe(row, i) for i in book.kept] for row in [book.sheet.header, *book.sheet.rows]]
+    # Canvas compares its first cell exactly, so a byte-order mark can make it refuse the file.
+    encoding = "utf-8" if book.kind == "canvas" else "utf-8-sig"
+    write_whole(out, as_csv(rows, book.sheet.delimiter.replace("\t", ","), encoding))

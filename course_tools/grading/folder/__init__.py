@@ -1,0 +1,1 @@
+"""The marked folder: each version of the work, its record, the hand marks and the totals."""

@@ -1,0 +1,114 @@
+"""Where each student stands, from their record and the hand marks; and marks.csv."""
+
+import sys
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from course_tools.files import write_whole
+from course_tools.grading.downloads.file_names import Student
+from course_tools.grading.folder.hand_marks import HandMark, HandMarks
+from course_tools.grading.folder.store import Folder, Settings
+from course_tools.grading.folder.versions import Receipt, fingerprint
+from course_tools.grading.records import Record
+from course_tools.grading.spreadsheets import as_csv, as_text, number, numeral, read_sheet
+
+TWO_VERSIONS = "There are different versions of the work, and nothing shows which came last."
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """`marks` follow the set's order, with None for one not yet given. `reason` explains those."""
+
+    student: Student
+    status: Literal["graded", "pending", "held"]
+    marks: tuple[float | None, ...]
+    reason: str
+
+    @property
+    def total(self) -> float | None:
+        return round(sum(filter(None, self.marks)), 2) if self.status == "graded" else None
+
+
+Assessed = tuple[Standing, Receipt, Record, dict[str, HandMark]]
+
+
+def assessed(folder: Folder, hand_marks: HandMarks) -> Iterator[Assessed]:
+    """Each student in order of name. Records are large, so they are read one at a time."""
+    for student in sorted((one.student for one in folder.receipts()), key=_alphabetical):
+        receipt, record, by_hand = folder.receipt(student.key), folder.record(student.key), {}
+        for name in hand_marks.settings.points:
+            # A hand mark is given to the proof's words if there are any, or else to the files.
+            proof, marked = record.proofs.get(name), record.problems.get(name)
+            work = fingerprint(proof.split()) if proof else receipt.digest
+            by_hand[name] = hand_marks.get(student, name, work, marked.marks if marked else None)
+        yield _standing(receipt, record, by_hand), receipt, record, by_hand
+
+
+def _alphabetical(student: Student) -> str:
+    return f"{unicodedata.normalize('NFKD', student.name).casefold()}\0{student.id}"
+
+
+def _standing(receipt: Receipt, record: Record, by_hand: dict[str, HandMark]) -> Standing:
+    student, marks = receipt.student, dict[str, float | None]()
+    for name, entry in by_hand.items():
+        counts = name in record.problems and name not in record.doubts
+        automatic = record.problems[name].marks if counts else None
+        given = automatic if entry.mark is None else round(entry.mark, 2)
+        marks[name] = None if entry.stale else given
+    row = tuple(marks.values())
+    if receipt.rivals:
+        return Standing(student, "held", row, TWO_VERSIONS)
+    if None not in row:
+        return Standing(student, "graded", row, "")
+    doubts = [why for name, why in record.doubts.items() if marks.get(name) is None]
+    if reason := " ".join([record.held, *doubts]).strip():
+        return Standing(student, "held", row, reason)
+    stale = [name for name in marks if by_hand[name].stale]
+    unmarked = [name for name, mark in marks.items() if mark is None and name not in stale]
+    lists = {"Not yet marked": unmarked, "Changed since it was marked": stale}
+    reason = " ".join(f"{label}: {', '.join(names)}." for label, names in lists.items() if names)
+    return Standing(student, "pending", row, sys.intern(reason))
+
+
+def write_marks(folder: Folder, settings: Settings, standings: list[Standing]) -> Path | None:
+    """Write marks.csv. If the old one had been edited, return where a copy of it was kept."""
+    path, written = _marks_and_copy(folder)
+    is_edited = path.exists() and written.exists() and path.read_bytes() != written.read_bytes()
+    kept = folder.keep_copy(path) if is_edited else None
+    content = as_csv(_rows(settings, standings))
+    write_whole(path, content)
+    write_whole(written, content)
+    return kept
+
+
+def _rows(settings: Settings, standings: list[Standing]) -> Iterator[list[str]]:
+    yield ["student", "student_id", "status", *settings.points, "total"]
+    for one in standings:
+        who = [as_text(one.student.name), as_text(one.student.id), one.status]
+        yield [*who, *map(numeral, [*one.marks, one.total])]
+
+
+def is_written(folder: Folder, settings: Settings, standings: list[Standing]) -> bool:
+    """Whether these are the marks that were last written, and so those on the pages."""
+    written = _marks_and_copy(folder)[1]
+    return written.exists() and written.read_bytes() == as_csv(_rows(settings, standings))
+
+
+def has_edited_marks(folder: Folder, settings: Settings) -> bool:
+    """Whether someone changed a number in marks.csv, which is only ever written and not read."""
+
+    def numbers(path: Path) -> list[str]:
+        titles = [*settings.points, "total"]
+        sheet = read_sheet(path, set(titles).issubset, "the columns that `course grade` wrote")
+        columns = [index for title in titles if (index := sheet.column(title)) is not None]
+        return sorted(str([number(row[index]) for index in columns]) for row in sheet.rows)
+
+    path, written = _marks_and_copy(folder)
+    return path.exists() and written.exists() and numbers(path) != numbers(written)
+
+
+def _marks_and_copy(folder: Folder) -> tuple[Path, Path]:
+    return folder.path / "marks.csv", folder.students / "marks-as-written.csv"

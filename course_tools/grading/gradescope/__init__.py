@@ -1,0 +1,1 @@
+"""Marking on Gradescope: `bundle` writes the zip, and `autograder` runs there."""

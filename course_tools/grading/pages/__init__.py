@@ -1,0 +1,1 @@
+"""What people read: feedback, the proofs beside their rubric, and the class report."""

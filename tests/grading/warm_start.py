@@ -1,0 +1,67 @@
+"""`student.py` without its third of a second of imports: each run is a fork of one idle process.
+
+There is no sandbox, and no exit status. It serves for our own notebooks, if they end by themselves.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from types import SimpleNamespace
+
+from course_tools.grading.running import student
+from course_tools.grading.running.sandbox import ENVIRONMENT, Sandbox
+
+
+class WarmStart(Sandbox):
+    @contextmanager
+    def start(self):
+        (their_input, job), (report, their_output) = os.pipe(), os.pipe()
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            os.fdopen(job, "wb") as stdin,
+            os.fdopen(report, "rb") as stdout,
+        ):
+            socket.send_fds(server()[0], [folder.encode()], [their_input, their_output])
+            os.close(their_input)
+            os.close(their_output)
+            yield SimpleNamespace(stdin=stdin, stdout=stdout, wait=_no_status, returncode=0)
+
+
+def _no_status(timeout):
+    raise AssertionError("This notebook stopped Python, so it needs a real sandbox.")
+
+
+@cache
+def server():
+    """The line to the idle process, and that process. It ends when the line is closed."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        process = subprocess.Popen([sys.executable, "-BP", __file__], stdin=theirs, env=ENVIRONMENT)
+    return ours, process
+
+
+def _serve():
+    for module in ("course_tools.grading.running.session", "IPython.core.completer"):
+        import_module(module)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    line = socket.socket(fileno=os.dup(0))
+    while (request := socket.recv_fds(line, 4096, 2))[0]:
+        folder, (stdin, stdout), *_ = request
+        if not os.fork():
+            os.chdir(folder)
+            os.environ["HOME"] = folder.decode()
+            for ours, standard in [(stdin, 0), (stdout, 1), (stdout, 2)]:
+                os.dup2(ours, standard)
+            student.main()
+        os.close(stdin)
+        os.close(stdout)
+
+
+if __name__ == "__main__":
+    _serve()
