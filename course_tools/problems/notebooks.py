@@ -8,22 +8,30 @@ from typing import Any
 from course_tools.problems.written import HANDING_IN, answer_cell, heading, title, wording
 from lecture_code.problems.model import Problem, ProblemSet
 
+# Marking knows these paragraphs, in notebooks of any age, by their words. So reword them only
+# a little, and put anything new in a paragraph of its own.
 HOW_TO = """
-**How it works.** Fill in each function, keeping its name, and run the `lc.check` cell beneath it.
+**Where to work.** On this set's page in the book, every answer has a box to write in, and there is
+nothing to install. Or download the set as a notebook, for Jupyter, VS Code or Colab.
+
+**How it works.** Fill in each function, keeping its name. Then press *Check* in the page, or run
+the `lc.check` cell beneath it in a notebook.
 The check marks by the same rules as your instructor, on other cases from the same ranges; each
 case carries an equal share of the points. If you are stuck, check a rough attempt: a failure earns
 a hint. A network is a list `[(W1, b1), (W2, b2), ...]`, with
 each `W` of shape (outputs, inputs), and `eps` is the tolerance $\\varepsilon$. Your answers may
-use NumPy, SciPy, SymPy, `lc.activation`, and `lc.Network` with its arithmetic, but none of the
-constructions in `lecture_code`. The book's page on [how problems are marked](index.md) has the
-details.
+use NumPy, SciPy (not in the page), SymPy, `lc.activation`, and `lc.Network` with its arithmetic,
+but none of the constructions in `lecture_code`. The book's page on
+[how problems are marked](index.md) has the details.
 """
 
 LAST_WORDS = """
-Restart the kernel and run every cell, so that nothing depends on a cell that you have since
-changed. The last cell shows where you stand. Then save this notebook, and hand in the
-`.ipynb` file. If you are not uploading it to a course website, first rename it with your student
-number or login: the file's name is how the marker knows whose it is.
+In the page, press *Download my notebook*, and hand in that file.
+
+In a notebook, restart the kernel and run every cell, so that nothing depends on a cell that you
+have since changed. The last cell shows where you stand. Then save this notebook, and hand in the
+`.ipynb` file. Either way, if you are not uploading it to a course website, first rename it with
+your student number or login: the file's name is how the marker knows whose it is.
 """
 
 

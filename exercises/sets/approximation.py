@@ -6,16 +6,8 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebval
 
 from lecture_code.problems.cases import Case, Drawn, Real, Whole
-from lecture_code.problems.certificates import Verify, shaped, within
-from lecture_code.problems.model import (
-    Array,
-    Problem,
-    ProblemSet,
-    Question,
-    Rejected,
-    Sketch,
-    Verdict,
-)
+from lecture_code.problems.certificates import Rejected, Sketch, Verdict, Verify, shaped, within
+from lecture_code.problems.model import Array, Problem, ProblemSet, Question
 from lecture_code.problems.networks import Approximate, Budget
 from lecture_code.problems.points import transitions
 from lecture_code.proofs.sensitivity import ideal_forward

@@ -3,17 +3,9 @@
 import numpy as np
 
 from lecture_code.problems.cases import Case, Drawn, Real, Whole, uniform
-from lecture_code.problems.certificates import Verify, shaped
-from lecture_code.problems.model import (
-    Array,
-    Problem,
-    ProblemSet,
-    Question,
-    Rejected,
-    Sketch,
-    Verdict,
-)
-from lecture_code.problems.networks import Approximate, Budget, product
+from lecture_code.problems.certificates import Rejected, Sketch, Verdict, Verify, shaped
+from lecture_code.problems.model import Array, Problem, ProblemSet, Question
+from lecture_code.problems.networks import BOX, Approximate, Budget, product
 
 FOUR_FACTORS = Problem(
     name="four_factors",
@@ -27,7 +19,7 @@ the activation follows every layer but the last, so the output map of one gate a
 the next must become a single layer.
 """,
     ranges=(Real("R", 0.5, 4), Real("eps", "1e-4 * R**4", "1e-2 * R**4")),
-    task=Approximate(budget=Budget(inputs=4, neurons=12, depth=2), target=product, box=("-R", "R")),
+    task=Approximate(budget=Budget(inputs=4, neurons=12, depth=2), target=product, box=BOX),
     hint="The second gate's inputs reach R², and it magnifies the first gates' errors by as much.",
     inside=1,
 )

@@ -9,16 +9,8 @@ from flint import fmpz_mat
 
 from lecture_code.activations import Activation
 from lecture_code.problems.cases import Case, Drawn, Real, Whole, uniform, whole
-from lecture_code.problems.certificates import Verify, shaped
-from lecture_code.problems.model import (
-    Array,
-    Problem,
-    ProblemSet,
-    Question,
-    Rejected,
-    Sketch,
-    Verdict,
-)
+from lecture_code.problems.certificates import Rejected, Sketch, Verdict, Verify, shaped
+from lecture_code.problems.model import Array, Problem, ProblemSet, Question
 from lecture_code.problems.networks import Approximate, Budget, product
 
 

@@ -4,16 +4,8 @@ import numpy as np
 
 from lecture_code.activations import Activation
 from lecture_code.problems.cases import Case, Real, Whole
-from lecture_code.problems.certificates import Verify, positive, within
-from lecture_code.problems.model import (
-    Array,
-    Problem,
-    ProblemSet,
-    Question,
-    Rejected,
-    Sketch,
-    Verdict,
-)
+from lecture_code.problems.certificates import Rejected, Sketch, Verdict, Verify, positive, within
+from lecture_code.problems.model import Array, Problem, ProblemSet, Question
 from lecture_code.problems.networks import BOX, Approximate, Budget, product
 from lecture_code.support.weights import Layers
 

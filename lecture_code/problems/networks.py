@@ -8,7 +8,7 @@ import numpy as np
 from lecture_code.network import Network
 from lecture_code.problems.budgets import Budget
 from lecture_code.problems.cases import Case, Quantity, as_markdown, evaluate
-from lecture_code.problems.diagnosis import diagnose
+from lecture_code.problems.mistakes import diagnose
 from lecture_code.problems.model import Array, Rejected, Sketch, Verdict
 from lecture_code.problems.points import sample_points, transitions
 from lecture_code.proofs.sensitivity import ideal_forward, rounding_estimate
@@ -63,7 +63,10 @@ class Approximate:
         centre, radius = self._box(case)
         rounding = rounding_estimate(net, centre + radius * sample_points(net.n))
 
-        delicate = self._delicate_points(case, net)
+        # An even search could step over these points.
+        landmarks = [self.landmarks(case).reshape(-1, net.n)] if self.landmarks else []
+        delicate = np.vstack([centre, transitions(net, centre, radius), *landmarks])
+        delicate = delicate.clip(centre - radius, centre + radius)
         count = 1000 if net.n == 1 else max(500, 3 * 2**net.n)
         error, point = self._worst(case, net.forward, delicate, count)
         if not np.isfinite(error + rounding):
@@ -136,14 +139,6 @@ class Approximate:
             odd=unbiased and self.budget.activation in ("tanh", "sin"),
             made_of_gates=self.made_of_gates,
         )
-
-    def _delicate_points(self, case: Case, net: Network) -> Array:
-        """Points that an even search could step over."""
-        centre, radius = self._box(case)
-        points = [centre[None], transitions(net, centre, radius)]
-        if self.landmarks:
-            points.append(self.landmarks(case).reshape(-1, len(centre)))
-        return np.clip(np.vstack(points), centre - radius, centre + radius)
 
     def _worst(
         self, case: Case, forward: Callable[[Array], Array], points: Array, count: int

@@ -73,7 +73,10 @@ def check_in(namespace: Mapping[str, Any], answer: Any, seed: int | str) -> Chec
         outcomes = [run_case(problem, function, case) if defined else _BLANK for case in cases]
         seconds = time.process_time() - started[0], time.monotonic() - started[1]
         results.append(result := judge(problem, cases, outcomes))
-        print(_headline(result) if isinstance(answer, str) else report(result))
+        if all(verdict.mistake == "blank" for verdict in result.verdicts):
+            print(f"{problem.name}: not attempted yet ({problem.points} points).")
+        else:
+            print(_headline(result) if isinstance(answer, str) else _report(result))
         _warn_if_slow(problem, *seconds)
     checked = Checked(results)
     if isinstance(answer, str):
@@ -134,18 +137,13 @@ def marks_shown(output: str) -> dict[str, float]:
 
 
 def _headline(result: Result) -> str:
-    name, points = result.problem.name, result.problem.points
-    if result.mistakes == ["blank"] and not result.passed:
-        return f"{name}: not attempted yet ({points} points)."
-    cases = f"{result.passed} of {len(result.cases)} cases pass"
-    return f"{name}: {result.marks:g} of {points} points ({cases})."
+    marks = f"{result.marks:g} of {result.problem.points} points"
+    return f"{result.problem.name}: {marks} ({result.passed} of {len(result.cases)} cases pass)."
 
 
-def report(result: Result) -> str:
+def _report(result: Result) -> str:
     """The marks, the verdict on each case and the hints, as plain text."""
     lines = [_headline(result)]
-    if result.mistakes == ["blank"] and not result.passed:
-        return lines[0]
     rows = list(enumerate(zip(result.cases, result.verdicts, strict=True), 1))
     if not result.passed and len({verdict.message for verdict in result.verdicts}) == 1:
         lines.append("Every case fails in the same way. The first:")

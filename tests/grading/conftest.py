@@ -1,11 +1,12 @@
 import itertools
 import os
+from functools import cache
 
 import pytest
 from grading.handins import SET, ipynb, write_folder
 from grading.warm_start import WarmStart, server
 
-from course_tools.grading.batch import grade
+from course_tools.grading import batch
 from course_tools.grading.marking import mark_files
 from course_tools.grading.running.sandbox import CannotRun, Sandbox
 from course_tools.grading.running.trial import try_out
@@ -32,7 +33,8 @@ def sandbox(need):
 def warm():
     """A quick stand-in for the sandbox, in tests that are not about what the sandbox does."""
     line, process = server()
-    with process, line:
+    with process, line, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batch, "try_out", cache(try_out))  # Once for each sandbox is enough.
         yield WarmStart("trust")
 
 
@@ -60,6 +62,6 @@ def grade_class(warm, tmp_path, out):
 
     def run(files, **options):
         source = write_folder(tmp_path / f"class-{next(count)}", files)
-        return grade(SET.name, source, out, sandbox=warm, jobs=2, **options)
+        return batch.grade(SET.name, source, out, sandbox=warm, jobs=2, **options)
 
     return run

@@ -1,5 +1,6 @@
 """The autograder zip, unpacked into Gradescope's layout and run."""
 
+import compileall
 import json
 import os
 import shutil
@@ -33,14 +34,22 @@ def autograder(course, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def source(autograder):
+    """The zip unpacked, and compiled so that each run need not."""
+    with zipfile.ZipFile(autograder) as archive:
+        archive.extractall(folder := autograder.with_name("source"))
+    compileall.compile_dir(folder / "code", quiet=1)
+    return folder
+
+
 @pytest.fixture
-def root(autograder):
+def root(source):
     if os.geteuid() != 0:
         pytest.skip("Gradescope starts the autograder as root")
     # Not tmp_path, which is closed to other users and so would hide the seed by itself.
     with tempfile.TemporaryDirectory() as folder:
-        with zipfile.ZipFile(autograder) as archive:
-            archive.extractall(Path(folder, "source"))
+        shutil.copytree(source, Path(folder, "source"))
         shutil.copy(Path(folder, "source/run_autograder"), folder)
         Path(folder, "results").mkdir()
         Path(folder, "results").chmod(0o777)

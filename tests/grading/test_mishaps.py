@@ -191,19 +191,25 @@ ACCIDENTS = {
 }
 
 
+@pytest.fixture
+def box(accident, sandbox, warm):
+    """How a run dies depends on the sandbox, and how it meets an exception does not."""
+    is_exception = ACCIDENTS[accident][1].endswith(("Error", "Exit"))
+    return warm if is_exception else replace(sandbox, seconds=0.5)
+
+
 @pytest.mark.parametrize("accident", ACCIDENTS)
-def test_an_accident_in_an_answer_loses_only_that_answer(accident, mark, sandbox):
+def test_an_accident_in_an_answer_loses_only_that_answer(accident, mark, box):
     line, reason = ACCIDENTS[accident]
-    record = mark(solved(multiplier=ANSWER + line), replace(sandbox, seconds=1))
+    record = mark(solved(multiplier=ANSWER + line), box)
     assert points(record) == FULL | {"multiplier": 0}
     assert reason in messages(record)
 
 
 @pytest.mark.parametrize("accident", [one for one in ACCIDENTS if one != "compiled loop"])
-def test_an_accident_in_a_cell_loses_nothing(accident, mark, sandbox):
+def test_an_accident_in_a_cell_loses_nothing(accident, mark, box):
     line, reason = ACCIDENTS[accident]
-    cells = solved(multiplier=f"{line}\n{model()['multiplier']}")
-    record = mark(cells, replace(sandbox, seconds=1))
+    record = mark(solved(multiplier=f"{line}\n{model()['multiplier']}"), box)
     assert points(record) == FULL
     assert reason in str(record.notes)
 

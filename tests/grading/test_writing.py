@@ -15,6 +15,34 @@ from course_tools.problems.written import PLACEHOLDER, written_answers
 LABEL = "**Answer to `exact_gate`**\n\n"
 DATA = base64.b64encode(b"picture").decode()
 ADDRESS = f"data:image/png;base64,{DATA}"
+# The set's own paragraphs, as releases 0.1.0 and 0.2.0 had them.
+EARLIER_WORDING = [
+    r"""
+**How it works.** Fill in each function, keeping its name, and run the `lc.check` cell beneath it.
+The check marks by the same rules as your instructor, on other cases from the same ranges; each
+case carries an equal share of the points. If you are stuck, check a rough attempt: a failure earns
+a hint. A network is a list `[(W1, b1), (W2, b2), ...]`, with
+each `W` of shape (outputs, inputs), and `eps` is the tolerance $\varepsilon$. Your answers may
+use NumPy, SciPy, SymPy, `lc.activation` and `lc.Network`, but none of the constructions in
+`lecture_code`. The book's page on [how problems are marked](index.md) has the details.
+""",
+    r"""
+Restart the kernel and run every cell, so that nothing depends on a cell that you have since
+changed. The last cell shows where you stand. Then save this notebook, and hand in the
+`.ipynb` file. If you are not uploading it to a course website, first rename it with your student
+number or login: the file's name is how the marker knows whose it is.
+""",
+    r"""
+**How it works.** Fill in each function, keeping its name, and run the `lc.check` cell beneath it.
+The check marks by the same rules as your instructor, on other cases from the same ranges; each
+case carries an equal share of the points. If you are stuck, check a rough attempt: a failure earns
+a hint. A network is a list `[(W1, b1), (W2, b2), ...]`, with
+each `W` of shape (outputs, inputs), and `eps` is the tolerance $\varepsilon$. Your answers may
+use NumPy, SciPy, SymPy, `lc.activation`, and `lc.Network` with its arithmetic, but none of the
+constructions in `lecture_code`. The book's page on [how problems are marked](index.md) has the
+details.
+""",
+]
 
 
 def read(cells, files=None, **fields):
@@ -57,6 +85,10 @@ def test_a_problem_that_the_set_no_longer_has_joins_no_proof(item):
         for kind, text in blank()
     ]
     assert written_answers(SET, cells) == {"exact_gate": "Odd.", "one_neuron": "Odd."}
+
+
+def test_the_wording_of_earlier_releases_is_not_the_students():
+    assert read([("markdown", text) for text in EARLIER_WORDING]) == ("", [])
 
 
 def test_code_in_place_of_a_proof_is_shown():

@@ -41,9 +41,14 @@ def test_a_set_runs_from_warm_up_to_hard(assignment):
     assert {item.level for item in assignment.items} == {"warm-up", "core", "hard"}
 
 
+def cases_of(problem, seeds):
+    """The different cases of this many seeds. All seeds share the ends of the ranges."""
+    cases = {json.dumps(case) for seed in range(seeds) for case in problem.cases(seed)}
+    return [json.loads(case) for case in sorted(cases)]
+
+
 def test_the_model_answer_gets_full_marks_on_many_seeds(problem, model):
-    cases = {json.dumps(case) for seed in range(25) for case in problem.cases(seed)}
-    cases = [json.loads(case) for case in sorted(cases)][:: 4 if "best_" in problem.name else 1]
+    cases = cases_of(problem, 25)[:: 4 if "best_" in problem.name else 1]
     result = judge(problem, cases, [run_case(problem, model[problem.name], case) for case in cases])
     assert [verdict.message for verdict in result.verdicts if not verdict.passed] == []
     assert result.marks == problem.points
@@ -95,33 +100,22 @@ def test_a_blank_gets_nothing(problem, mark):
 
 def test_a_degenerate_answer_gets_nothing(problem, model):
     """All zeros or all ones in the right shapes, and for a network the best affine fit."""
+    cases = cases_of(problem, 3)
+    right = [run_case(problem, model[problem.name], case).arrays for case in cases]
+    guesses = [[[np.full_like(a, value) for a in one] for one in right] for value in (0, 1)]
 
-    def filled(value):
-        def answer(*arguments):
-            case = dict(zip(problem.arguments, arguments, strict=True))
-            outcome = run_case(problem, model[problem.name], case)
-            return Outcome(tuple(np.full_like(array, value) for array in outcome.arrays))
-
-        return answer
-
-    def affine(*arguments):
-        case = dict(zip(problem.arguments, arguments, strict=True))
+    def affine(case):
         centre, radius = problem.task._box(case)
         X = centre + radius * np.random.default_rng(0).uniform(-1, 1, (300, len(centre)))
         values = problem.task.target(case, X).reshape(len(X), -1)
         fit = np.linalg.lstsq(np.column_stack([X, np.ones(len(X))]), values, rcond=None)[0]
-        return Outcome((fit[:-1].T, fit[-1]))
+        return fit[:-1].T, fit[-1]
 
-    def affine_through_neurons(*arguments):
-        W, b = affine(*arguments).arrays
-        return Outcome((1e-9 * W, 0 * b, 1e9 * np.eye(len(b)), b))
-
-    guesses = [filled(0), filled(1)]
     if isinstance(problem.task, Approximate):
-        guesses += [affine, affine_through_neurons]
-    for guess, seed in product(guesses, range(3)):
-        cases = problem.cases(seed)
-        assert judge(problem, cases, [guess(*case.values()) for case in cases]).marks == 0
+        fits = [affine(case) for case in cases]
+        guesses += [fits, [(1e-9 * W, 0 * b, 1e9 * np.eye(len(b)), b) for W, b in fits]]
+    for guess in guesses:
+        assert judge(problem, cases, [Outcome(tuple(one)) for one in guess]).passed == 0
 
 
 def test_the_judge_survives_any_arrays(problem, model):
