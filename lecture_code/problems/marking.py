@@ -48,8 +48,7 @@ def judge(problem: Problem, cases: Sequence[Case], outcomes: Sequence[Outcome]) 
         verdicts = [Verdict("borrowed", borrowed.reason)] * len(cases)
     else:
         verdicts = [_judge_case(problem, *pair) for pair in zip(cases, outcomes, strict=True)]
-        results = {tuple(array.tobytes() for array in outcome.arrays) for outcome in outcomes}
-        if problem.task.parts and len(results) == 1:
+        if problem.task.parts and _always_the_same(outcomes):
             # A guess that is right in one case shows nothing.
             guess = Verdict("constant", "The answer is the same in every case.")
             verdicts = [guess if verdict.passed else verdict for verdict in verdicts]
@@ -66,6 +65,11 @@ def _judge_case(problem: Problem, case: Case, outcome: Outcome) -> Verdict:
             return problem.task.judge(case, outcome.arrays)
     except Rejected as rejection:
         return rejection.verdict
+
+
+def _always_the_same(outcomes: Sequence[Outcome]) -> bool:
+    results = {tuple(array.tobytes() for array in outcome.arrays) for outcome in outcomes}
+    return len(results) == 1
 
 
 def call_text(problem: Problem, case: Case) -> str:

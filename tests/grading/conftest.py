@@ -1,5 +1,6 @@
 import itertools
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
@@ -56,7 +57,13 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def grade_class(warm, tmp_path, out):
+def pool(monkeypatch):
+    """One thread does the marking: to fork for each toy class would double its cost."""
+    monkeypatch.setattr(batch, "ProcessPoolExecutor", lambda *_, **__: ThreadPoolExecutor(1))
+
+
+@pytest.fixture
+def grade_class(warm, pool, tmp_path, out):
     """`grade_class(files)` grades our own made-up files into `out`, so it needs no sandbox."""
     count = itertools.count()
 

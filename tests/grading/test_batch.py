@@ -33,6 +33,11 @@ from course_tools.grading.folder.store import Folder
 QUICK = ipynb(only_proofs())
 
 
+@pytest.fixture
+def pool():
+    """Here the marking is done in processes, as it really is."""
+
+
 def test_a_moodle_download_from_start_to_finish(course, sandbox, tmp_path, out):
     names = {"1": "Zoë Ångström", "2": "李雷", "3": "=1+1", "4": "مثال"}
     works = [ipynb(solved()), QUICK, QUICK, QUICK[:99]]

@@ -22,7 +22,7 @@ QUICK = ipynb(only_proofs())
 
 
 @pytest.fixture
-def arrive(warm, tmp_path, out):
+def arrive(warm, pool, tmp_path, out):
     """`arrive("canvas A 3")` grades Eve's proof "A", as it came by that route on that day."""
     count = itertools.count()
 

@@ -193,9 +193,8 @@ ACCIDENTS = {
 
 @pytest.fixture
 def box(accident, sandbox, warm):
-    """How a run dies depends on the sandbox, and how it meets an exception does not."""
-    is_exception = ACCIDENTS[accident][1].endswith(("Error", "Exit"))
-    return warm if is_exception else replace(sandbox, seconds=0.5)
+    """The sandbox stands between us and a signal. An exception or an exit is the same without."""
+    return replace(sandbox, seconds=0.5) if accident.endswith(("loop", "crash")) else warm
 
 
 @pytest.mark.parametrize("accident", ACCIDENTS)

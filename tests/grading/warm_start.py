@@ -1,15 +1,15 @@
 """`student.py` without its third of a second of imports: each run is a fork of one idle process.
 
-There is no sandbox, and no exit status. It serves for our own notebooks, if they end by themselves.
+There is no sandbox, and no exit status by which to tell a time-out from a crash. It serves for
+our own notebooks, if they end by themselves.
 """
 
 import os
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from types import SimpleNamespace
@@ -30,11 +30,7 @@ class WarmStart(Sandbox):
             socket.send_fds(server()[0], [folder.encode()], [their_input, their_output])
             os.close(their_input)
             os.close(their_output)
-            yield SimpleNamespace(stdin=stdin, stdout=stdout, wait=_no_status, returncode=0)
-
-
-def _no_status(timeout):
-    raise AssertionError("This notebook stopped Python, so it needs a real sandbox.")
+            yield SimpleNamespace(stdin=stdin, stdout=stdout, wait=lambda timeout: 0, returncode=0)
 
 
 @cache
@@ -49,11 +45,11 @@ def server():
 def _serve():
     for module in ("course_tools.grading.running.session", "IPython.core.completer"):
         import_module(module)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     line = socket.socket(fileno=os.dup(0))
     while (request := socket.recv_fds(line, 4096, 2))[0]:
         folder, (stdin, stdout), *_ = request
         if not os.fork():
+            line.close()
             os.chdir(folder)
             os.environ["HOME"] = folder.decode()
             for ours, standard in [(stdin, 0), (stdout, 1), (stdout, 2)]:
@@ -61,6 +57,9 @@ def _serve():
             student.main()
         os.close(stdin)
         os.close(stdout)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
 
 
 if __name__ == "__main__":
