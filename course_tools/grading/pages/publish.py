@@ -52,8 +52,8 @@ def publish(folder: Folder, hand_marks: HandMarks) -> tuple[list[Standing], list
     for one in problems.questions:
         context = {"question": one, "rubric": rubrics.get(one.name), "students": students()}
         _write(proofs / f"{one.name}.html", "proofs.html", problems, proofs=proofs, **context)
-    context = figures(problems, students()) | {"standings": standings, "folder": folder}
-    _write(folder.path / "report.html", "report.html", problems, **context)
+    report = figures(problems, students()) | {"standings": standings, "folder": folder}
+    _write(folder.path / "report.html", "report.html", problems, **report)
     folder.save_settings(settings, finished=True)
 
     notices = [*hand_marks.notices()]
