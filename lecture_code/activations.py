@@ -51,6 +51,10 @@ class Activation:
         """Whether this is one of the activations that `activation` knows by name."""
         return ACTIVATIONS.get(self.name) is self
 
+    @property
+    def is_relu(self) -> bool:
+        return self is ACTIVATIONS["relu"]
+
     @cached_property
     def on_arrays(self) -> Function:
         """σ with its constants fixed, so that no variable can change it under a proved bound."""

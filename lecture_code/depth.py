@@ -5,8 +5,8 @@ from collections.abc import Callable
 from . import activations
 from .activations import Activation
 from .network import Network, compose, side_by_side
-from .proofs.plans import METHODS, Plan, Rule, best_plan
-from .support.arguments import checked_depth, checked_factors, one_of
+from .proofs.plans import Plan, Rule, best_plan
+from .support.arguments import checked_depth, checked_factors
 
 
 def tree(layers: list[list[Network]], join: Callable[..., Network] = side_by_side) -> Network:
@@ -33,5 +33,5 @@ def plan(
     >>> plan(100, depth=1).neurons == 2**100
     True
     """
-    rule = Rule(activations.activation(activation), one_of("method", method, METHODS))
+    rule = Rule(activations.activation(activation), method)
     return best_plan(checked_factors(n), checked_depth(depth), rule)

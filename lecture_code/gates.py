@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from .activations import Activation
-from .multiplication import promised
 from .network import Network
 from .polynomials import STENCILS, Point, Table, shared_gate
-from .proofs.bare_gates import BareGate, checked_exponents
+from .proofs import checked_exponents, prove_gate, truncation_and_rounding
+from .support.arguments import positive
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,11 @@ def gate(
     >>> round(float(net(3, 4)), 2), net.bound < 0.05
     (11.99, True)
     """
-    proof = BareGate(exponents, lam, x0, activation, kind, bits).proof(R)
+    proof = prove_gate(exponents, lam, x0, R, activation, kind, bits)
     [[s]] = proof.settings
     with proof.exact_arithmetic():
         net = shared_gate(dict(s.terms), partial(_positive_first, kind), s.lam, s.x0, proof.sigma)
-    return promised(net, proof)
+    return proof.unchecked_promise(net)
 
 
 def gate_error(
@@ -77,7 +77,8 @@ def gate_error(
     >>> cut < 1e-14 and rounding > 0.1
     True
     """
-    return BareGate(exponents, lam, x0, activation, kind, bits).errors(R)
+    proof = prove_gate(exponents, lam, x0, positive("R", R), activation, kind, bits)
+    return truncation_and_rounding(proof)
 
 
 def _positive_first(kind: str, r: Point) -> Table:

@@ -1,8 +1,19 @@
 """Four neurons that multiply (the chapter *Multiplication*).
 
-Every construction has the two parts that you see here. The mathematics is a function of λ and x₀
-that writes the matrices. The promise asks `proofs` for λ, x₀ and a bound, runs the mathematics
-on exact numbers, and rounds each weight once.
+To add a construction of your own, write its matrices as `four_neurons` does, and choose λ and x₀.
+`lc.certified` then proves a bound from the weights themselves, whatever they are:
+
+>>> import lecture_code as lc
+>>> def two_neurons(lam, x0, sigma):  # u², by a second difference
+...     w = 1 / (lam**2 * sigma.derivative(2, x0))
+...     W1, bias = lam * np.array([[+1], [-1]]), -2 * w * sigma.derivative(0, x0)
+...     return Network([(W1, [x0] * 2), ([[w, w]], [bias])], sigma)
+>>> net = two_neurons(1e-3, 1.0, lc.activation("tanh"))
+>>> lc.certified(net, lambda u: u**2, R=1).bound < 1e-6
+True
+
+`multiply` goes further. It asks `prove` for a λ and an x₀ that meet ε, and for their bound. That
+bound is about the book's neurons, so `promised` refuses any others.
 """
 
 import math
@@ -37,22 +48,27 @@ def multiply(
     >>> net.neurons, net.bound < 1e-6, round(float(net(3, 4)), 5)
     (4, True, 12.0)
     """
-    proof = prove({(1, 1): 1}, eps=eps, R=R, box=box, activation=activation, bits=bits)
-    [[gate]] = proof.settings
+    uv = {(1, 1): 1}  # the exponents of u and v, and the coefficient
+    proof = prove(uv, eps=eps, R=R, box=box, activation=activation, bits=bits)
+    [[setting]] = proof.settings  # one layer, of one gate
     with proof.exact_arithmetic():
-        net = stretched(four_neurons(gate.lam, gate.x0, proof.sigma), gate.stretch)
-    return promised(net, proof)
+        gate = stretched(four_neurons(setting.lam, setting.x0, proof.sigma), setting.stretch)
+    return promised(gate, proof)
 
 
 def stretched(gate: Network, s: list[Number]) -> Network:
-    """A gate that multiplies, made ready for an input i that is sᵢ times as large."""
+    """For a box with unequal sides: divide input i by sᵢ, and multiply the product by them all."""
     if all(factor == 1 for factor in s):
         return gate
     return math.prod(s) * compose(gate, affine(np.diag([1 / factor for factor in s])))
 
 
 def promised(exact: Network, proof: Proof) -> Network:
-    """The network that the proof is about: these weights, each rounded once."""
-    net = exact.rounded(proof.bits, box=proof.box, bound=proof.bound)
-    net.lam, net.x0 = proof.lam_and_x0()
-    return net
+    """These weights, each rounded once, with the proof's bound: if the proof is about them."""
+    if not proof.is_about(exact):
+        raise ValueError(
+            "the proof is not about these weights: it needs one smooth layer with the neurons of "
+            "lc.stencil, computed inside proof.exact_arithmetic(). To prove a bound for any other "
+            "network, use lc.certified(net, f, R=...)"
+        )
+    return proof.unchecked_promise(exact)

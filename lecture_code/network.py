@@ -1,14 +1,19 @@
 """Feed-forward networks, and how to make larger ones from them (the chapter *Networks*)."""
 
-from typing import Any
+import math
+from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 
+from . import activations
 from .activations import Activation
+from .support.arguments import checked_bits
 from .support.blocks import block_diagonal, merged, one_above_another
-from .support.boxes import common_box
-from .support.layered import Layered, alike
-from .support.sparse import height
+from .support.boxes import common_box, read_box
+from .support.layered import Layered, check_alike
+from .support.origins import current_maker
+from .support.weights import checked_maps
 
 Number = Any  # a float; or an Arb number, with which the same lines compute exact weights
 
@@ -31,6 +36,23 @@ class Network(Layered):
     >>> (2 * absolute - 1)([-2, 3])
     array([3., 5.])
     """
+
+    def __init__(
+        self,
+        layers: Iterable[tuple[Any, Any]],
+        activation: str | Activation,
+        *,
+        R: float | None = None,
+        box: Any = None,
+        bits: int | None = None,
+        bound: float | None = None,
+        measured: float | None = None,
+    ) -> None:
+        bits = None if bits is None else checked_bits(bits, math.inf)
+        self._maps, self.bits = checked_maps(layers, bits)
+        self._activation = activations.activation(activation)
+        self._box = None if R is None and box is None else read_box(R, box, self.n)
+        self.bound, self.measured, self._makers = bound, measured, current_maker()
 
     def __add__(self, other: "Network | float") -> "Network":
         if not isinstance(other, Network):
@@ -60,6 +82,20 @@ class Network(Layered):
         layer = np.diag([c] * self.outputs), [b] * self.outputs
         return Network([layer], self.activation, bits=self.bits)
 
+    @classmethod
+    def load(cls, path: Any) -> Self:
+        """The network that `save` wrote. It has no bound: `certify` proves one afresh."""
+        from .support.storage import read_network
+
+        return read_network(path, cls, Activation)
+
+    @classmethod
+    def from_torch(cls, module: Any, *, R: float | None = None, box: Any = None) -> Self:
+        """A copy of a `torch.nn.Sequential` of linear layers with one activation between them."""
+        from .support.pytorch import read_sequential
+
+        return cls(*read_sequential(module), R=R, box=box)
+
 
 def _adder(m: int, sigma: Activation) -> Network:
     """(y, z) ↦ y + z. It is in float32, so that it widens no network."""
@@ -68,29 +104,30 @@ def _adder(m: int, sigma: Activation) -> Network:
 
 def affine(W: Any, b: Any = None) -> Network:
     """x ↦ Wx + b: a network with no hidden layer, which suits any activation."""
-    return Network([(W, [0] * height(W) if b is None else b)], "relu")
+    return Network([(W, [0] * len(np.atleast_2d(W)) if b is None else b)], "relu")
 
 
 def compose(outer: Network, inner: Network) -> Network:
     """x ↦ outer(inner(x)). The two affine maps that meet merge into one."""
-    outer, inner = alike([outer, inner], Network)
+    check_alike([outer, inner])
     if outer.n != inner.outputs:
         raise ValueError(f"outer takes {outer.n} input(s), but inner has {inner.outputs} output(s)")
-    joint = merged(outer._maps[0], inner._maps[-1], inner.bits)  # W₂W₁ and W₂b₁ + b₂
-    return inner._with_maps([*inner._maps[:-1], joint, *outer._maps[1:]], inner.box)
+    (*before, last), (first, *after) = inner._maps, outer._maps
+    joint = merged(first, last, max(outer.bits, inner.bits))  # W₂W₁ and W₂b₁ + b₂
+    return Network._made_from([outer, inner], [*before, joint, *after], inner.box)
 
 
 def parallel(*nets: Network) -> Network:
     """x ↦ (a(x), b(x), …), for networks of equal depth that read the same inputs."""
-    nets = alike(nets, Network, "depth", "n")
+    check_alike(nets, "depth", "n")
     first, *later = zip(*(net._maps for net in nets), strict=True)
     layers = [one_above_another(first), *map(block_diagonal, later)]
-    return nets[0]._with_maps(layers, common_box(net.box for net in nets))
+    return Network._made_from(nets, layers, common_box(net.box for net in nets))
 
 
 def side_by_side(*nets: Network) -> Network:
     """(x, y, …) ↦ (a(x), b(y), …), for networks of equal depth, each with inputs of its own."""
-    nets = alike(nets, Network, "depth")
+    check_alike(nets, "depth")
     layers = map(block_diagonal, zip(*(net._maps for net in nets), strict=True))
     box = tuple(side for net in nets for side in net.box or ())
-    return nets[0]._with_maps(layers, box if all(net.box for net in nets) else None)
+    return Network._made_from(nets, layers, box if all(net.box for net in nets) else None)

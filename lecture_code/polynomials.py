@@ -16,10 +16,9 @@ import numpy as np
 from . import relu
 from .activations import Activation
 from .depth import tree
-from .multiplication import promised
 from .network import Network, Number, affine, compose, parallel
 from .proofs import Proof, Setting, prove
-from .support.sparse import Sparse
+from .support.weights import Sparse
 
 Point = tuple[int, ...]  # exponents, or a direction
 Table = tuple[dict[Point, int], int]
@@ -107,17 +106,17 @@ def polynomial(
     """
     options: Any = {"activation": activation, "depth": depth, "method": method, "bits": bits}
     proof = prove(p, eps, R, box, variables=variables, may_centre=True, **options)
-    circuit = proof.circuit
+    circuit, p = proof.circuit, proof.circuit.p
     with proof.exact_arithmetic():
         if circuit.layers:
             *early, last = _wired_gates(proof)
             terms = stack([c * last[j] for c, j in circuit.output])
-            net = tree([*early, [terms]], parallel) + circuit.constant
+            net = tree([*early, [terms]], parallel) + p.constant
         else:
-            net = Network([([[0] * circuit.n], [circuit.constant])], proof.sigma)
-        if any(proof.centre):  # the gates are for a polynomial in x − centre
-            net = compose(net, affine(np.eye(net.n), np.negative(proof.centre)))
-    return promised(net, proof)
+            net = Network([([[0] * p.n], [p.constant])], proof.sigma)
+        if any(p.centre):  # the gates are for a polynomial in x − centre
+            net = compose(net, affine(np.eye(p.n), np.negative(p.centre)))
+    return proof.unchecked_promise(net)
 
 
 def _wired_gates(proof: Proof) -> list[list[Network]]:
@@ -132,9 +131,9 @@ def _wired_gates(proof: Proof) -> list[list[Network]]:
 
     layers: list[list[Network]] = []
     for gates, settings in zip(proof.circuit.layers, proof.settings, strict=True):
-        values = len(layers[-1]) if layers else proof.circuit.n
+        values = len(layers[-1]) if layers else proof.circuit.p.n
         layers.append([])
         for g, s in zip(gates, settings, strict=True):
             wires = [{j: c / t for c, j in y} for y, t in zip(g.inputs, s.stretch, strict=True)]
-            layers[-1].append(compose(gate(s), affine(Sparse(wires, values))))
+            layers[-1].append(compose(gate(s), affine(Sparse(wires, values), [0] * len(wires))))
     return layers

@@ -9,7 +9,7 @@ import numpy as np
 from . import relu
 from .activations import Activation
 from .depth import tree
-from .multiplication import promised, stretched
+from .multiplication import stretched
 from .network import Network, Number
 from .proofs import Setting, prove
 from .support.arguments import checked_factors
@@ -66,4 +66,4 @@ def product(
 
     with proof.exact_arithmetic():
         net = tree([[gate(s) for s in layer] for layer in proof.settings])
-    return promised(net, proof)
+    return proof.unchecked_promise(net)

@@ -7,7 +7,6 @@ import functools
 
 import numpy as np
 
-from .multiplication import promised
 from .network import Network, Number, affine, compose
 from .proofs import prove_folds
 from .proofs.linear_pieces import pieces
@@ -79,7 +78,7 @@ def multiply(k: int | None = None, *, eps: float | None = None, R: float = 1) ->
 
 def _promised_gate(r: tuple[int, ...], k: int | None, eps: float | None, R: float) -> Network:
     proof = prove_folds(r, k, eps, R)
-    [[gate]] = proof.settings
+    [[setting]] = proof.settings
     with proof.exact_arithmetic():
-        net = GATES[r](gate.folds, gate.R)
-    return promised(net, proof)
+        net = GATES[r](setting.folds, setting.R)
+    return proof.unchecked_promise(net)

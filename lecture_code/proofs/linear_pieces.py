@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..activations import activation
 from ..network import Network
 from ..support.arguments import real
 from ..support.balls import exact
@@ -19,7 +18,7 @@ def pieces(net: Network, start: float = 0, stop: float = 1) -> int:
     >>> pieces(sawtooth(5)), pieces(square(3), -1, 1)
     (32, 16)
     """
-    if not isinstance(net, Network) or net.activation is not activation("relu") or net.n != 1:
+    if not isinstance(net, Network) or not net.activation.is_relu or net.n != 1:
         raise ValueError("pieces needs a Network with one input and the activation 'relu'")
     if real("start", start) >= real("stop", stop):
         raise ValueError(f"start must be less than stop, not {start} and {stop}")

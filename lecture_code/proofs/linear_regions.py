@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from ..activations import activation
+from ..network import Network
 from ..support.balls import exact
 from ..support.boxes import read_box
-from ..support.layered import Layered
 
 MAX_CELLS = 10_000
 
@@ -23,7 +22,7 @@ class Cell(NamedTuple):
     formula: tuple[Fraction, ...]  # (a, b, c), where the network is ax + by + c
 
 
-def cells(net: Layered, box: Any = (0, 1)) -> list[Cell]:
+def cells(net: Network, box: Any = (0, 1)) -> list[Cell]:
     """The convex polygons on which no neuron of a ReLU network with two inputs switches.
 
     Each has its `corners`, and the exact `formula` (a, b, c) of the network there: ax + by + c.
@@ -33,7 +32,7 @@ def cells(net: Layered, box: Any = (0, 1)) -> list[Cell]:
     >>> len(cells(Network([([[1, -1], [1, 1]], [0, -1]), ([[1, 1]], [0])], "relu")))
     4
     """
-    is_relu = isinstance(net, Layered) and net.activation is activation("relu")
+    is_relu = isinstance(net, Network) and net.activation.is_relu
     if not is_relu or (net.n, net.outputs) != (2, 1):
         raise ValueError("cells needs a ReLU network with two inputs and one output")
     (left, right), (bottom, top) = _rational(read_box(None, box, 2))

@@ -11,10 +11,9 @@ from functools import lru_cache
 import numpy as np
 
 from ..activations import Activation
-from .base_points import best_base_point
-from .moments import Exponents, neuron_count
+from ..support.arguments import one_of
+from .base_points import Exponents, best_base_point, neuron_count
 
-METHODS = ("classic", "lean")
 CHECKED_DEGREE = 17  # larger gates cannot be built, and are counted by the rule for this one
 
 
@@ -40,6 +39,9 @@ class Rule:
 
     sigma: Activation
     method: str
+
+    def __post_init__(self) -> None:
+        one_of("method", self.method, ("classic", "lean"))
 
     def kind(self, r: Exponents) -> str:
         """The kind of stencil for exponents in increasing order. Ties go to the more accurate."""

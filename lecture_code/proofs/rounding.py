@@ -63,9 +63,8 @@ class Format:
         k non-zero products and a bias, in any order, err by at most γ_{k+3} times the sum of their
         sizes: k + 1 roundings for the arithmetic, one for the weight and one for the input.
         """
-        return gamma(terms + SUM_ROUNDINGS, self.u) * total + 2 * (terms + 1) * self.tiny * (
-            1 + height
-        )
+        underflow = 2 * (terms + 1) * self.tiny * (1 + height)
+        return gamma(terms + SUM_ROUNDINGS, self.u) * total + underflow
 
     def activation_error(self, sigma: Activation, x0: float, radius: arb, height: arb) -> arb:
         """The rounding in σ(z), for z within `radius` of `x0`, where |σ| is at most `height`."""

@@ -36,6 +36,22 @@ def whole(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def real_array(values: Any, name: str) -> np.ndarray:
+    if (array := np.asarray(values)).dtype.kind not in "biufO":
+        raise ValueError(f"{name} must hold real numbers, not {values!r:.60}")
+    return array
+
+
+def float_array(values: Any, name: str) -> np.ndarray:
+    """`values` as an array that a forward pass can read, or a ValueError that names them."""
+    if (array := real_array(values, name)).dtype == object and None in array.flat:
+        raise ValueError(f"{name} must hold real numbers, not None")
+    try:
+        return array if array.dtype == np.float32 else array.astype(float, copy=False)
+    except (TypeError, OverflowError) as error:
+        raise ValueError(f"{name} must hold real numbers that fit a float: {error}") from None
+
+
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     """`value`, if it is among `choices`."""
     if not isinstance(value, str) or value not in choices:
@@ -43,10 +59,10 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
-def checked_R(R: float) -> float:
-    if not R_RANGE[0] <= (R := positive("R", R)) <= R_RANGE[1]:
-        raise ValueError(f"R must be from {R_RANGE[0]:g} to {R_RANGE[1]:g}, not {R:g}")
-    return R
+def checked_scale(name: str, value: Any) -> float:
+    if not R_RANGE[0] <= (value := positive(name, value)) <= R_RANGE[1]:
+        raise ValueError(f"{name} must be from {R_RANGE[0]:g} to {R_RANGE[1]:g}, not {value:g}")
+    return value
 
 
 def checked_bits(bits: Any, most: float = MAX_BITS) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .arguments import checked_R, real, whole
+from .arguments import checked_scale, real, whole
 from .limits import R_RANGE
 
 Box = tuple[tuple[float, float], ...]
@@ -21,7 +21,7 @@ def read_box(R: float | None, box: Any, n: int | None = None) -> Box:
     if (R is None) == (box is None):
         raise ValueError("either R must be given, for [-R, R]ⁿ, or box, but not both")
     if R is not None:
-        return ((-(R := checked_R(R)), R),) * (n or 1)
+        return ((-(R := checked_scale("R", R)), R),) * (n or 1)
     box = list(box) if isinstance(box, Iterable) else box
     if not isinstance(box, list) or not any(isinstance(side, Iterable) for side in box):
         return (_read_side(box),) * (n or 1)
@@ -48,10 +48,15 @@ def _read_side(side: Any) -> tuple[float, float]:
     return low, high
 
 
-def half_width(box: Box) -> float | None:
-    """R, if the box is [−R, R]ⁿ."""
-    R = box[0][1]
-    return R if set(box) == {(-R, R)} else None
+def check_inside(X: Any, box: Box) -> None:
+    """Refuse points, one to a column of X, that leave the box."""
+    for x, (low, high) in zip(X, box, strict=True):
+        if (outside := ~((low <= x) & (x <= high))).any():
+            raise ValueError(
+                f"the input {float(x[outside][0])} is outside the box [{low}, {high}] that this "
+                "network was built for; build it on a larger box, or use net.forward, which "
+                "promises nothing"
+            )
 
 
 def common_box(boxes: Iterable[Box | None]) -> Box | None:

@@ -7,24 +7,21 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
-from ..activations import Activation
 from .balls import precision
 from .formulas import WITH_CORNERS, translate
-from .sparse import Sparse
-from .weights import FLOATS, Map
+from .weights import FLOATS, Map, Sparse, widened
 
 Pass = Callable[[np.ndarray], np.ndarray]  # from (inputs, points) to (points,) or (points, outputs)
 
 
-def forward_pass(layers: list[Map], sigma: Activation, bits: int) -> Pass:
-    """The function that these layers compute."""
-    widest = max(len(b) for _, b in layers)
+def forward_pass(layers: list[Map], sigma: Any, bits: int) -> Pass:
+    """The function that these layers compute, with the `Activation` sigma."""
+    layers = [widened(pair, bits) for pair in layers]
+    widest, outputs = max(len(b) for _, b in layers), len(layers[-1][1])
     if bits not in FLOATS:
         run, step, dtype = _in_balls(layers, sigma, bits), max(1, 2**14 // widest), np.dtype(float)
     else:
         run, step, dtype = _in_floats(layers, sigma), max(256, 2**15 // widest), layers[0][0].dtype
-
-    outputs = len(layers[-1][1])
 
     def in_blocks(X: np.ndarray) -> np.ndarray:
         X = X.astype(dtype, copy=False)
@@ -38,7 +35,7 @@ def forward_pass(layers: list[Map], sigma: Activation, bits: int) -> Pass:
     return in_blocks
 
 
-def _in_floats(layers: list[Map], sigma: Activation) -> Pass:
+def _in_floats(layers: list[Map], sigma: Any) -> Pass:
     hidden = [(_sparse_if_quicker(W), b[:, None]) for W, b in layers[:-1]]
     (W_out, b_out), formula = layers[-1], sigma.on_arrays
 
@@ -63,7 +60,7 @@ def _sparse_if_quicker(W: np.ndarray) -> Any:
     return csr_array(W)
 
 
-def _in_balls(layers: list[Map], sigma: Activation, bits: int) -> Pass:
+def _in_balls(layers: list[Map], sigma: Any, bits: int) -> Pass:
     try:
         formula = translate(sigma.on_arrays, WITH_CORNERS, arb)
     except TypeError as error:

@@ -80,7 +80,7 @@ def _from_expression(p: Any, variables: Sequence[Any] | None) -> tuple[int, dict
     if variables is None:
         if len(by_name) < len(p.free_symbols):
             raise ValueError("p has two different symbols with one name; make them with one call")
-        variables = sorted(p.free_symbols, key=_natural_order)
+        variables = sorted(p.free_symbols, key=natural_order)
     variables = [str(v) if isinstance(v, sympy.Indexed) else v for v in variables]
     symbols = [by_name.get(v, sympy.Symbol(v)) if isinstance(v, str) else v for v in variables]
     if len(set(symbols)) < len(symbols) or not all(isinstance(s, sympy.Symbol) for s in symbols):
@@ -124,6 +124,6 @@ def _from_expression(p: Any, variables: Sequence[Any] | None) -> tuple[int, dict
     return n, multiplied_out(p).to_dict()
 
 
-def _natural_order(symbol: Any) -> list[Any]:
+def natural_order(symbol: Any) -> list[Any]:
     """x2 comes before x10."""
     return [int(s) if i % 2 else s for i, s in enumerate(re.split(r"(\d+)", str(symbol)))]

@@ -3,59 +3,44 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
-from .. import activations
-from ..activations import Activation
-from .arguments import checked_bits
+from .arguments import checked_bits, float_array
 from .balls import exact, rounded_up
-from .boxes import Box, describe_box, half_width, read_box
+from .boxes import Box, check_inside, describe_box, read_box
 from .evaluation import Pass, forward_pass
 from .origins import Makers, current_maker, record_makers
 from .sampling import on_points, worst_point
-from .weights import (
-    FLOATS,
-    Layers,
-    Map,
-    as_balls,
-    checked_maps,
-    float_array,
-    format_name,
-    in_format,
-    read_only,
-    shown,
-)
-
-Net = TypeVar("Net", bound="Layered")
+from .weights import FLOATS, Layers, Map, as_arrays, checked_maps, format_name, rounded
 
 
 class Layered:
-    """Checked, read-only layers with their activation and box. `Network` adds the arithmetic."""
+    """Read-only layers with their activation and box. `Network` adds the mathematics."""
 
+    bits: int
+    bound: float | None = None
+    measured: float | None = None
     lam: float | None = None  # the scale λ and
     x0: float | None = None  # the base point x₀, when the network is a single gate
-    __array_ufunc__ = None  # so that NumPy's numbers leave `c * net` to the network
+    _maps: list[Map]
+    _activation: Any
+    _box: Box | None
     _makers: Makers = frozenset()
+    __array_ufunc__ = None  # so that NumPy's numbers leave `c * net` to the network
 
-    def __init__(
-        self,
-        layers: Iterable[tuple[Any, Any]],
-        activation: str | Activation,
-        *,
-        R: float | None = None,
-        box: Any = None,
-        bits: int | None = None,
-        bound: float | None = None,
-        measured: float | None = None,
-    ) -> None:
-        bits = None if bits is None else checked_bits(bits, math.inf)
-        self._maps, self.bits = checked_maps(layers, bits)
-        self._activation = activations.activation(activation)
-        self._box = None if R is None and box is None else read_box(R, box, self.n)
-        self.bound, self.measured = bound, measured
-        self._makers = current_maker()
+    @classmethod
+    def _made_from(cls, parts: Sequence["Layered"], maps: Iterable[Map], box: Box | None) -> Self:
+        """A network of these layers, with its parts' activation and their widest format."""
+        sigma, *others = {net._activation for net in parts if net.depth} or {parts[0]._activation}
+        if others:
+            raise ValueError(f"a network has one activation, not {sigma.name} and {others[0].name}")
+        net = cls.__new__(cls)
+        net._maps, net._activation, net._box = list(maps), sigma, box
+        net.bits = max(part.bits for part in parts)
+        net._makers = current_maker().union(*(part._makers for part in parts))
+        return net
 
     @property
     def layers(self) -> Layers:
@@ -63,7 +48,7 @@ class Layered:
         return self._layers
 
     @property
-    def activation(self) -> Activation:
+    def activation(self) -> Any:
         return self._activation
 
     @property
@@ -72,7 +57,8 @@ class Layered:
 
     @property
     def R(self) -> float | None:
-        return None if self._box is None else half_width(self._box)
+        R = self._box[0][1] if self._box else 0.0
+        return R if set(self._box or ()) == {(-R, R)} else None
 
     @cached_property
     def n(self) -> int:
@@ -112,7 +98,7 @@ class Layered:
         if self._box and X.size:
             low, high = self._on_every_side
             if not (X.min() >= low and X.max() <= high):
-                _check_inside(X, self._box)
+                check_inside(X, self._box)
         values, shape = self._pass(X), stacked.shape[1:]
         return values.reshape(shape if values.ndim == 1 else (*shape, self.outputs))[()]
 
@@ -145,11 +131,17 @@ class Layered:
     def rounded(self, bits: int, *, box: Any = None, bound: float | None = None) -> Self:
         """The network with each weight rounded once to `bits`, and the box and bound given."""
         bits = checked_bits(bits, math.inf)
-        maps = [in_format(pair, bits) for pair in self._maps]
         box = self._box if box is None else read_box(None, box, self.n)
-        net = _unchecked(type(self), maps, self._activation, bits, box, self._makers)
-        net.bound = bound
+        net = self._made_from([self], [rounded(pair, bits) for pair in self._maps], box)
+        net.bits, net.bound = bits, bound
         return net
+
+    def save(self, path: Any) -> None:
+        """Write every bit of the weights, the box and the activation to an .npz file."""
+        from .storage import write_network
+
+        facts = {"bits": self.bits, "box": self.box, "lam": self.lam, "x0": self.x0}
+        write_network(path, self.layers, self.activation, facts)
 
     def to_torch(self) -> Any:
         """The same network as a `torch.nn.Sequential`, in its own precision. Needs PyTorch."""
@@ -162,34 +154,9 @@ class Layered:
 
         return sequential(self.layers, self.activation)
 
-    @classmethod
-    def from_torch(cls, module: Any, *, R: float | None = None, box: Any = None) -> Self:
-        """A copy of a `torch.nn.Sequential` of linear layers with one activation between them."""
-        from .pytorch import read_sequential
-
-        return cls(*read_sequential(module), R=R, box=box)
-
-    def save(self, path: Any) -> None:
-        """Write every bit of the weights, the box and the activation to an .npz file."""
-        from .storage import write_network
-
-        facts = {"bits": self.bits, "box": self.box, "lam": self.lam, "x0": self.x0}
-        write_network(path, self.layers, self.activation, facts)
-
-    @classmethod
-    def load(cls, path: Any) -> Self:
-        """The network that `save` wrote. It has no bound: `certify` proves one afresh."""
-        from .storage import read_network
-
-        return read_network(path, cls)
-
-    def _with_maps(self, maps: Iterable[Map], box: Box | None) -> Self:
-        """A network of this activation and format, whose layers need no check. It has no bound."""
-        return _unchecked(type(self), maps, self._activation, self.bits, box, self._makers)
-
     @cached_property
     def _layers(self) -> Layers:
-        layers = read_only(map(shown, self._maps))
+        layers = tuple(as_arrays(pair, self.bits) for pair in self._maps)
         for W, _ in layers:
             record_makers(W, self._makers)
         return layers
@@ -208,9 +175,8 @@ class Layered:
         """For pickle and copy, which can take fractions but not Arb's balls."""
         plain = np.frompyfunc(exact, 1, 1) if self.bits not in FLOATS else np.asarray
         layers = [(plain(W), plain(b)) for W, b in self.layers]
-        return {k: v for k, v in vars(self).items() if k not in ("_pass", "_maps")} | {
-            "_layers": layers
-        }
+        kept = {name: value for name, value in vars(self).items() if name not in ("_pass", "_maps")}
+        return kept | {"_layers": layers}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _maps=checked_maps(state["_layers"], None)[0])
@@ -231,47 +197,10 @@ class Layered:
         return f"<Network {', '.join(facts)}>"
 
 
-def alike(nets: Sequence[Net], kind: type[Net], *equal: str) -> tuple[Net, ...]:
-    """The networks as plain ones of one activation and format, if they agree in `equal`."""
-    if not nets or not all(isinstance(net, kind) for net in nets):
+def check_alike(nets: Sequence[Layered], *attributes: str) -> None:
+    """Refuse what are not networks, or are networks that differ in one of these attributes."""
+    if not nets or not all(isinstance(net, Layered) for net in nets):
         raise ValueError(f"expected one or more networks, each as an argument, not {nets!r:.80}")
-    for name in equal:
+    for name in attributes:
         if len(values := {getattr(net, name) for net in nets}) > 1:
             raise ValueError(f"these networks must have the same {name}, not {sorted(values)}")
-    sigma, *others = {net.activation for net in nets if net.depth} or {nets[0].activation}
-    if others:
-        raise ValueError(f"a network has one activation, not {sigma.name} and {others[0].name}")
-    bits = max(net.bits for net in nets)
-
-    def widened(net: Net) -> list[Map]:
-        if net.bits == bits or net.bits not in FLOATS:
-            return net._maps
-        return [(in_format if bits in FLOATS else as_balls)(pair, bits) for pair in net._maps]
-
-    makers = Makers().union(*(net._makers for net in nets))
-    return tuple(_unchecked(kind, widened(net), sigma, bits, net.box, makers) for net in nets)
-
-
-def _unchecked(
-    kind: type[Net],
-    maps: Iterable[Map],
-    sigma: Activation,
-    bits: int,
-    box: Box | None,
-    makers: Makers,
-) -> Net:
-    net = kind.__new__(kind)
-    net._maps, net._activation, net.bits, net._box = list(maps), sigma, bits, box
-    net.bound = net.measured = None
-    net._makers = makers | current_maker()
-    return net
-
-
-def _check_inside(X: np.ndarray, box: Box) -> None:
-    for x, (low, high) in zip(X, box, strict=True):
-        if (outside := ~((low <= x) & (x <= high))).any():
-            raise ValueError(
-                f"the input {float(x[outside][0])} is outside the box [{low}, {high}] that this "
-                "network was built for; build it on a larger box, or use net.forward, which "
-                "promises nothing"
-            )

@@ -1,6 +1,8 @@
 """The sizes past which we refuse at once, instead of running out of time or memory."""
 
 import math
+from collections.abc import Sequence
+from operator import mul
 
 MAX_NEURONS = 100_000
 MAX_WEIGHTS = 50_000_000  # entries of all the matrices W, zeros included
@@ -17,3 +19,14 @@ R_RANGE = (1e-30, 1e30)
 def amount(count: int) -> str:
     """A count for a message: in full, unless it would fill the line."""
     return f"{count:,}" if count < 10**20 else f"about 10^{math.log10(count):.0f}"
+
+
+def broken_limit(n: int, widths: Sequence[int], degree: int = 1) -> str:
+    """Which limit of size a network breaks, if any, given the highest degree of its gates."""
+    if (neurons := sum(widths)) > MAX_NEURONS:
+        return f"this takes {amount(neurons)} neurons, and the limit is {MAX_NEURONS:,}"
+    if degree > MAX_DEGREE:
+        return f"this takes a gate of degree {degree:,}, and the limit is {MAX_DEGREE}"
+    if (weights := sum(map(mul, [n, *widths], [*widths, 1]))) > MAX_WEIGHTS:
+        return f"this takes {weights:,} weights, and the limit is {MAX_WEIGHTS:,}"
+    return ""

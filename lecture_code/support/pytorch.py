@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from ..activations import ACTIVATIONS, Activation
 from .formulas import translate
 from .weights import Layers
 
@@ -15,19 +14,19 @@ except ImportError as error:
     raise ImportError("to_torch and from_torch need PyTorch: pip install torch") from error
 
 _READY_MADE = {
-    ACTIVATIONS["tanh"]: nn.Tanh,
-    ACTIVATIONS["sigmoid"]: nn.Sigmoid,
+    "tanh": nn.Tanh,
+    "sigmoid": nn.Sigmoid,
     # At the default threshold of 20, PyTorch's softplus is wrong in the ninth decimal.
-    ACTIVATIONS["softplus"]: lambda: nn.Softplus(threshold=50),
-    ACTIVATIONS["silu"]: nn.SiLU,
-    ACTIVATIONS["relu"]: nn.ReLU,
+    "softplus": lambda: nn.Softplus(threshold=50),
+    "silu": nn.SiLU,
+    "relu": nn.ReLU,
 }
 
 
 class OwnActivation(nn.Module):
     """An activation for which we run our own formula on tensors."""
 
-    def __init__(self, sigma: Activation) -> None:
+    def __init__(self, sigma: Any) -> None:
         super().__init__()
         self.sigma = sigma
         try:
@@ -45,18 +44,18 @@ class OwnActivation(nn.Module):
 _OPERATIONS = {**vars(torch.special), **vars(torch), "power": torch.pow}
 
 
-def sequential(layers: Layers, sigma: Activation) -> Any:
+def sequential(layers: Layers, sigma: Any) -> Any:
     """A module from tensors of shape (points, n) to tensors of shape (points, outputs)."""
     modules = []
     for W, b in layers:
         linear = nn.Linear(W.shape[1], len(W), device="meta")  # no random start is drawn
         linear.weight, linear.bias = nn.Parameter(torch.tensor(W)), nn.Parameter(torch.tensor(b))
-        ready = _READY_MADE.get(sigma)
+        ready = sigma.built_in and _READY_MADE.get(sigma.name)
         modules += [linear, ready() if ready else OwnActivation(sigma)]
     return nn.Sequential(*modules[:-1])
 
 
-def read_sequential(module: Any) -> tuple[list[tuple[Any, Any]], Activation]:
+def read_sequential(module: Any) -> tuple[list[tuple[Any, Any]], Any]:
     """The layers and the activation of an `nn.Sequential`. Anything else in it is named."""
     if not _is_sequential(module):
         raise ValueError(
@@ -72,10 +71,10 @@ def read_sequential(module: Any) -> tuple[list[tuple[Any, Any]], Activation]:
     if len(sigmas) == len(layers):
         raise ValueError(f"a network ends with nn.Linear, but {_named(*parts[-1])}")
     for (place, part), sigma in zip(parts[1::2], sigmas, strict=True):
-        if sigma is not sigmas[0]:
+        if sigma != sigmas[0]:
             first = _named(*parts[1])
             raise ValueError(f"a network has one activation, but {first} and {_named(place, part)}")
-    return layers, sigmas[0] if sigmas else ACTIVATIONS["relu"]
+    return layers, sigmas[0] if sigmas else "relu"
 
 
 def _is_sequential(module: Any) -> bool:
@@ -104,18 +103,19 @@ def _layer(place: str, part: Any) -> tuple[Any, Any]:
     return part.weight.numpy(force=True), bias.numpy(force=True)
 
 
-def _activation(place: str, part: Any, u: float) -> Activation:
+def _activation(place: str, part: Any, u: float) -> Any:
+    """The name of a built-in activation, or our own `Activation`."""
     kind = type(part)
     if kind is OwnActivation:
-        return part.sigma
+        return part.sigma.name if part.sigma.built_in else part.sigma
     if kind is nn.GELU and part.approximate == "none":
-        return ACTIVATIONS["gelu"]
+        return "gelu"
     # Above its threshold t PyTorch's softplus returns z, which is off by e⁻ᵗ.
     if kind is nn.Softplus and part.beta == 1 and math.exp(-part.threshold) <= u * part.threshold:
-        return ACTIVATIONS["softplus"]
-    for sigma, ready in _READY_MADE.items():
+        return "softplus"
+    for name, ready in _READY_MADE.items():
         if kind is ready:
-            return sigma
+            return name
     raise ValueError(
         f"{_named(place, part)}, where an activation is needed: "
         "Tanh(), Sigmoid(), ReLU(), SiLU(), GELU() or Softplus(threshold=50)"

@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from .. import activations
-from ..activations import Activation
 from .arguments import checked_bits
 from .balls import precision
 from .formulas import Formula, NotAFormula
@@ -27,7 +25,7 @@ MAX_EXPONENT = 2**24  # of two, in a weight of many bits
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, RuntimeError, OverflowError)
 
 
-def write_network(path: Any, layers: Layers, sigma: Activation, facts: dict[str, Any]) -> None:
+def write_network(path: Any, layers: Layers, sigma: Any, facts: dict[str, Any]) -> None:
     """Write the file, which replaces an older one only when it is whole."""
     header = {"format": FORMAT, "activation": _describe(sigma), "layers": len(layers), **facts}
     arrays = {"header": _as_bytes(header)}
@@ -42,12 +40,12 @@ def write_network(path: Any, layers: Layers, sigma: Activation, facts: dict[str,
         draft.replace(path)
 
 
-def read_network(path: Any, kind: Any) -> Any:
-    """The network in the file, as an instance of `kind`."""
+def read_network(path: Any, network_class: type, activation_class: type) -> Any:
+    """The network in the file, made of these classes."""
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _unpack_network(archive, kind)
+                return _unpack_network(archive, network_class, activation_class)
         except (*_DAMAGE, LookupError, TypeError, OSError) as error:
             cause = f"it is damaged, or net.save did not write it ({error})"
         except ValueError as error:
@@ -55,7 +53,7 @@ def read_network(path: Any, kind: Any) -> Any:
     raise ValueError(f"cannot load {os.fspath(path)!r}: {cause}")
 
 
-def _unpack_network(archive: zipfile.ZipFile, kind: Any) -> Any:
+def _unpack_network(archive: zipfile.ZipFile, network_class: type, activation_class: type) -> Any:
     def array(name: str) -> np.ndarray:
         with archive.open(f"{name}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
@@ -69,7 +67,11 @@ def _unpack_network(archive: zipfile.ZipFile, kind: Any) -> Any:
         (_unpacked(array(f"W{k}"), bits), _unpacked(array(f"b{k}"), bits))
         for k in range(1, header["layers"] + 1)
     ]
-    net = kind(layers, _activation(**header["activation"]), box=header["box"], bits=bits)
+    described = header["activation"]
+    sigma = described["name"]
+    if "steps" in described:
+        sigma = activation_class(sigma, _formula(described["steps"], described["result"]))
+    net = network_class(layers, sigma, box=header["box"], bits=bits)
     net.lam, net.x0 = (None if header[x] is None else float(header[x]) for x in ("lam", "x0"))
     return net
 
@@ -112,7 +114,7 @@ def _unpacked(array: np.ndarray, bits: int) -> np.ndarray:
     return weights
 
 
-def _describe(sigma: Activation) -> dict[str, Any]:
+def _describe(sigma: Any) -> dict[str, Any]:
     """A built-in activation's name; for any other, the steps of its formula too."""
     if sigma.built_in:
         return {"name": sigma.name}
@@ -126,10 +128,8 @@ def _describe(sigma: Activation) -> dict[str, Any]:
     return {"name": sigma.name, "steps": formula.steps, "result": formula.results[0]}
 
 
-def _activation(name: str, steps: list | None = None, result: int = 0) -> Activation:
-    if steps is None:
-        return activations.activation(name)
+def _formula(steps: list, result: int) -> Formula:
     read = tuple((s[0], tuple(s[1])) if isinstance(s, list) else float(s) for s in steps)
     formula = Formula(1, read, (result,))
     Formula.read(lambda z: formula(z), 1)  # one run shows that the steps make sense
-    return Activation(name, formula)
+    return formula

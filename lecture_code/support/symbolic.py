@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from .expressions import _natural_order
+from .expressions import natural_order
 from .recording import Recording
 
 _FOLDED = {"Add": "add", "Mul": "multiply", "Max": "maximum", "Min": "minimum", "Pow": "power"}
@@ -25,7 +25,7 @@ def read_expression(f: Any, n: int | None = None) -> tuple[list[Any], list[Any]]
     parts = [sympy.sympify(part, strict=True) for part in (f if several else [f])]
     parts = [part.as_expr() if isinstance(part, sympy.Poly) else part for part in parts]
     if variables is None:
-        variables = sorted(set().union(*(p.free_symbols for p in parts)), key=_natural_order)
+        variables = sorted(set().union(*(p.free_symbols for p in parts)), key=natural_order)
     if n and len(variables) not in (0, n):
         raise ValueError(
             f"f has {len(variables)} variable(s) for {n} input(s); "

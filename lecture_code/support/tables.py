@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import activation
 from .arguments import whole
 from .layered import Layered
 from .limits import MAX_NEURONS, MAX_WEIGHTS, amount
@@ -48,7 +47,7 @@ def check_hats(q: int, n: int) -> None:
 
 def check_shallow(net: Layered) -> None:
     """Refuse a network that `narrow` cannot rebuild."""
-    is_relu = isinstance(net, Layered) and net.activation is activation("relu")
+    is_relu = isinstance(net, Layered) and net.activation.is_relu
     if not is_relu or (net.depth, net.outputs) != (1, 1) or net.bits > 53:
         raise ValueError(
             "narrow needs a ReLU network with one hidden layer, one output and at most 53 bits, "

@@ -1,67 +1,86 @@
-"""Weights and inputs as people give them, checked and put into one number format.
+"""Weights as people give them, checked and put into a number format.
 
-A format is named by its bits: 24 is float32, 53 is float64, and more are Arb numbers. Those are
-kept in sparse matrices, and shown as arrays of objects.
+A format is named by its bits: 24 is float32, 53 is float64, and more are Arb numbers.
+Those are multiplied one at a time, so a matrix of them keeps only its non-zero entries.
+A layer may stay in a narrower format than its network's, until it meets a wider one.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb
 
-from .balls import precision, working_precision
-from .sparse import Sparse, as_ball, as_sparse
-
-Layer = tuple[np.ndarray, np.ndarray]
-Layers = tuple[Layer, ...]
-Map = tuple[Any, np.ndarray]  # a layer as it is kept: W is an array of floats, or is `Sparse`
+from .arguments import real_array
+from .balls import exact, precision, working_precision
 
 FLOATS: dict[int, type[np.floating]] = {24: np.float32, 53: np.float64}
+
+Layers = tuple[tuple[np.ndarray, np.ndarray], ...]
+Map = tuple[Any, np.ndarray]  # a layer as it is kept: W is an array of floats, or is `Sparse`
+
+
+class Sparse(NamedTuple):
+    """Each row maps a column's number to its entry. Matrices share rows, so none is changed."""
+
+    rows: list[dict[int, arb]]
+    width: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.width
+
+    def astype(self, dtype: Any) -> np.ndarray:
+        """An array of floats, or of objects: balls of radius zero, and plain zeros."""
+        convert = arb.mid if dtype is object else float
+        array = np.zeros(self.shape, dtype)
+        places = [i * self.width + j for i, row in enumerate(self.rows) for j in row]
+        entries = (convert(w) for row in self.rows for w in row.values())
+        array.put(places, np.fromiter(entries, dtype, len(places)))
+        return array
+
+    def __matmul__(self, other: "Sparse") -> "Sparse":
+        rows = []
+        for row in self.rows:
+            total: dict[int, arb] = {}
+            for k, c in row.items():
+                for j, w in other.rows[k].items():
+                    total[j] = total[j] + c * w if j in total else c * w
+            rows.append(total)
+        return Sparse(rows, other.width)
 
 
 def format_name(bits: int) -> str:
     return FLOATS[bits].__name__ if bits in FLOATS else f"{bits:,} bits"
 
 
-def _real_array(values: Any, name: str) -> np.ndarray:
-    if (array := np.asarray(values)).dtype.kind not in "biufO":
-        raise ValueError(f"{name} must hold real numbers, not {values!r:.60}")
-    return array
-
-
-def float_array(values: Any, name: str) -> np.ndarray:
-    """`values` as an array that a forward pass can read, or a ValueError that names them."""
-    if (array := _real_array(values, name)).dtype == object and None in array.flat:
-        raise ValueError(f"{name} must hold real numbers, not None")
-    try:
-        return array if array.dtype == np.float32 else array.astype(float, copy=False)
-    except (TypeError, OverflowError) as error:
-        raise ValueError(f"{name} must hold real numbers that fit a float: {error}") from None
-
-
 def checked_maps(layers: Iterable[tuple[Any, Any]], bits: int | None) -> tuple[list[Map], int]:
-    """Copies of the layers in one format, and its bits: by default, all that they have."""
+    """Copies of the layers, and their bits: by default, all that they have."""
     maps = _checked_shapes(layers)
-    if any(isinstance(W, Sparse) or object in (W.dtype, b.dtype) for W, b in maps):
-        least = max(64, bits or 0, working_precision())
-        maps = [as_balls(pair, least) for pair in maps]
-        if bits is None:
-            rows = [b for _, b in maps] + [row.values() for W, _ in maps for row in W.rows]
-            return maps, max(least, *(max(map(arb.bits, row), default=0) for row in rows))
-    elif not all(np.isfinite(array).all() for pair in maps for array in pair):
+    floats = [
+        (W, b) for W, b in maps if not isinstance(W, Sparse) and object not in (W.dtype, b.dtype)
+    ]
+    if not all(np.isfinite(W).all() and np.isfinite(b).all() for W, b in floats):
         raise ValueError("the weights must be finite, and these hold NaN or infinity")
-    elif bits is None:
-        bits = 24 if all(array.dtype == np.float32 for pair in maps for array in pair) else 53
-    return [in_format(pair, bits) for pair in maps], bits
+    if len(floats) == len(maps):
+        bits = bits or (24 if all(W.dtype == b.dtype == np.float32 for W, b in maps) else 53)
+        return [rounded(pair, bits) for pair in maps], bits
+    least = max(64, bits or 0, working_precision())
+    for k, (W, b) in enumerate(maps):
+        in_float64 = not isinstance(W, Sparse) and W.dtype == b.dtype == float
+        maps[k] = (W.copy(), b.copy()) if in_float64 else _as_balls((W, b), least)
+    if bits:
+        return [rounded(pair, bits) for pair in maps], bits
+    rows = [row for W, b in maps if b.dtype == object for row in (b, *map(dict.values, W.rows))]
+    return maps, max(least, *(max(map(arb.bits, row), default=0) for row in rows))
 
 
 def _checked_shapes(layers: Iterable[tuple[Any, Any]]) -> list[Map]:
     try:
         maps: list[Map] = [
             (
-                W if isinstance(W, Sparse) else np.atleast_2d(_real_array(W, "W")),
-                np.atleast_1d(_real_array(b, "b")),
+                W if isinstance(W, Sparse) else np.atleast_2d(real_array(W, "W")),
+                np.atleast_1d(real_array(b, "b")),
             )
             for W, b in layers
         ]
@@ -81,39 +100,56 @@ def _checked_shapes(layers: Iterable[tuple[Any, Any]]) -> list[Map]:
     return maps
 
 
-def as_balls(pair: Map, bits: int) -> Map:
-    """The same weights as Arb numbers. Fractions get at least these bits."""
+def widened(pair: Map, bits: int) -> Map:
+    """The same weights, kept as this format keeps them."""
     W, b = pair
-    return as_sparse(W, bits), _objects([as_ball(c, bits) for c in b.tolist()])
+    if bits in FLOATS:
+        return W.astype(FLOATS[bits], copy=False), b.astype(FLOATS[bits], copy=False)
+    return pair if isinstance(W, Sparse) else _as_balls(pair, bits)
 
 
-def in_format(pair: Map, bits: int) -> Map:
-    """A copy of a layer of floats or Arb numbers, each rounded once to this format."""
+def rounded(pair: Map, bits: int) -> Map:
+    """A copy, with each weight rounded once to this format."""
     if bits not in FLOATS:
-        W, b = as_balls(pair, bits)
+        W, b = widened(pair, bits)
         with precision(bits):
             rows = [{j: (+w).mid() for j, w in row.items()} for row in W.rows]
-            return Sparse(rows, W.width), _objects([(+c).mid() for c in b])
-    (W, b), dtype = pair, FLOATS[bits]
+            return Sparse(rows, W.width), _objects((+c).mid() for c in b)
     with np.errstate(over="ignore"):
-        W, b = W.dense(dtype) if isinstance(W, Sparse) else W.astype(dtype), b.astype(dtype)
+        W, b = (array.astype(FLOATS[bits]) for array in pair)
     if not (np.isfinite(W).all() and np.isfinite(b).all()):
         raise ValueError(f"the weights overflow {format_name(bits)}; take more bits")
     return W, b
 
 
-def shown(pair: Map) -> Layer:
-    """A layer as two arrays."""
+def as_arrays(pair: Map, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """The map as two read-only arrays in this format."""
+    W, b = widened(pair, bits)
+    if bits not in FLOATS:
+        W, b = W.astype(object), _objects(map(arb.mid, b))
+    W.flags.writeable = b.flags.writeable = False
+    return W, b
+
+
+def _as_balls(pair: Map, bits: int) -> Map:
+    """The same weights as Arb numbers, with all their bits. A fraction gets at least `bits`."""
+
+    def ball(w: Any) -> arb:
+        x = arb(w) if isinstance(w, int | float) else w
+        if isinstance(x, arb) and x.is_finite():
+            return x
+        with precision(max(bits, exact(w).p.bit_length())):
+            return arb(exact(w))
+
     W, b = pair
-    return (W.dense(object), _objects([c.mid() for c in b])) if isinstance(W, Sparse) else pair
+    if not isinstance(W, Sparse):
+        rows = [
+            {j: ball(w) for j, w in enumerate(row) if isinstance(w, arb) or w != 0}
+            for row in W.tolist()
+        ]
+        W = Sparse(rows, W.shape[1])
+    return W, _objects(map(ball, b.tolist()))
 
 
-def _objects(balls: list[arb]) -> np.ndarray:
-    return np.fromiter(balls, object, len(balls))
-
-
-def read_only(layers: Iterable[Layer]) -> Layers:
-    layers = tuple(layers)
-    for W, b in layers:
-        W.flags.writeable = b.flags.writeable = False
-    return layers
+def _objects(balls: Iterable[arb]) -> np.ndarray:
+    return np.fromiter(balls, object)

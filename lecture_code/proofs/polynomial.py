@@ -11,19 +11,23 @@ from ..support.balls import exact
 from ..support.boxes import Box
 from ..support.expressions import Powers
 from ..support.limits import MAX_DEGREE, MAX_TERMS
-from .moments import Exponents
+from .base_points import Exponents
 
 MAX_CENTRED_INPUTS = 100
 
 
 @dataclass(frozen=True)
-class Target:
+class Polynomial:
     """`constant` + Σ c·(x − centre)ʳ on the box, with no zero coefficient."""
 
     terms: dict[Powers, fmpq]
     constant: fmpq
     box: Box
     centre: tuple[float, ...]
+
+    @staticmethod
+    def monomial(r: Exponents, box: Box) -> "Polynomial":
+        return Polynomial({tuple(enumerate(r)): fmpq(1)}, fmpq(0), box, (0.0,) * len(box))
 
     @property
     def n(self) -> int:
@@ -69,7 +73,7 @@ class Target:
             waves.append(fmpq_poly([(high - low) / 4, (high + low) / 2 - centre, (high - low) / 4]))
         return sum(arb(abs(c)) for c in self._substituted(waves, lowest=-1).values())
 
-    def centred(self) -> "Target | None":
+    def centred(self) -> "Polynomial | None":
         """The same function in powers of x − (the box's middle), unless that is no use or huge."""
         middle = tuple((low + high) / 2 for low, high in self.box)
         if middle == self.centre or self.n > MAX_CENTRED_INPUTS or self.degree > MAX_DEGREE:
@@ -85,7 +89,7 @@ class Target:
             if c
         }
         constant = moved.pop((), fmpq(0))
-        return Target(moved, constant, self.box, middle)
+        return Polynomial(moved, constant, self.box, middle)
 
     def _substituted(self, series: list[fmpq_poly], lowest: int) -> dict[Exponents, fmpq]:
         """The terms after each input that appears is replaced by zᵢ^lowest·seriesᵢ(zᵢ)."""
