@@ -80,6 +80,8 @@ _FUNCTIONS = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("does-size-matter")
     if name in _MODULES:
         return import_module(f".{name}", __name__)
     if name in _FUNCTIONS:

@@ -12,7 +12,7 @@ from flint import arb
 from .support import series
 from .support.arguments import one_of, positive, real, whole
 from .support.balls import BITS, float_above, precision, working_precision
-from .support.formulas import ON_BALLS, translate, ufunc_named
+from .support.formulas import ON_BALLS, Formula, translate, ufunc_named
 
 Function = Callable[[Any], Any]
 
@@ -42,9 +42,9 @@ class Activation:
         return self.on_arrays(z)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            (activation, (self.name,)) if self.built_in else (Activation, (self.name, self.formula))
-        )
+        if self.built_in:
+            return activation, (self.name,)
+        return Activation, (self.name, self.recorded)
 
     @property
     def built_in(self) -> bool:
@@ -56,11 +56,18 @@ class Activation:
         return self is ACTIVATIONS["relu"]
 
     @cached_property
-    def on_arrays(self) -> Function:
-        """σ with its constants fixed, so that no variable can change it under a proved bound."""
+    def recorded(self) -> Function:
+        """The formula's steps and constants, so that no variable can change σ under a bound."""
         try:
-            return self.formula if self.built_in else translate(self.formula, None, lambda c: c)
+            return Formula.read(self.formula, 1)
         except TypeError:  # then nothing can be proved about it either
+            return self.formula
+
+    @cached_property
+    def on_arrays(self) -> Function:
+        try:
+            return self.formula if self.built_in else translate(self.recorded, None, lambda c: c)
+        except TypeError:
             return self.formula
 
     @cached_property

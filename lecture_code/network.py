@@ -28,8 +28,8 @@ class Network(Layered):
     A network may belong to a `box` of pairs (low, high), or with `R` to [−R, R]ⁿ. There, `bound`
     is a proved bound on its error, and `measured` an error found by sampling.
 
-    Networks of equal depth add and subtract, and a number scales or shifts one. The result has
-    new weights, and so no bound.
+    Networks of equal depth add and subtract, and a number scales or shifts one; so does an array
+    of a number for each output. The result has new weights, and so no bound.
 
     >>> ramp = Network([([[1]], [0]), ([[1]], [0])], "relu")
     >>> absolute = ramp + compose(ramp, affine([[-1]]))
@@ -66,6 +66,9 @@ class Network(Layered):
             raise TypeError("to multiply networks, use lc.compose(gate, lc.parallel(a, b))")
         return compose(self._diagonal(c, 0), self)
 
+    def __truediv__(self, c: float) -> "Network":
+        return self * (1 / c)
+
     def __neg__(self) -> "Network":
         return -1 * self
 
@@ -79,7 +82,10 @@ class Network(Layered):
 
     def _diagonal(self, c: Number, b: Number) -> "Network":
         """y ↦ cy + b for each output, in this network's precision."""
-        layer = np.diag([c] * self.outputs), [b] * self.outputs
+        m = self.outputs
+        if not {np.shape(c), np.shape(b)} <= {(), (m,)}:
+            raise ValueError(f"give one number, or one for each of the network's {m} output(s)")
+        layer = np.diag(np.full(m, c)), np.full(m, b)
         return Network([layer], self.activation, bits=self.bits)
 
     @classmethod

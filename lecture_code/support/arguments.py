@@ -68,7 +68,9 @@ def checked_scale(name: str, value: Any) -> float:
 def checked_bits(bits: Any, most: float = MAX_BITS) -> int:
     number = whole("bits", bits)
     if number != 24 and not 53 <= number <= most:
-        raise ValueError(f"bits must be 24, or from 53 to {MAX_BITS:,}, not {bits}")
+        raise ValueError(
+            f"bits must be 24 (float32), 53 (float64), or more, up to {MAX_BITS:,}, not {bits}"
+        )
     return number
 
 

@@ -1,7 +1,10 @@
 """Boxes: one closed interval (low, high) for each input."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from .arguments import checked_scale, real, whole
 from .limits import R_RANGE
@@ -19,7 +22,10 @@ def read_box(R: float | None, box: Any, n: int | None = None) -> Box:
     """
     n = None if n is None else whole("n", n)
     if (R is None) == (box is None):
-        raise ValueError("either R must be given, for [-R, R]ⁿ, or box, but not both")
+        both = "" if R is None else ", but not both"
+        raise ValueError(f"either R must be given, for [-R, R]ⁿ, or box{both}")
+    if isinstance(R, tuple | list):
+        raise ValueError(f"R must be one number, for [-R, R]ⁿ; did you mean box={R!r:.60}?")
     if R is not None:
         return ((-(R := checked_scale("R", R)), R),) * (n or 1)
     box = list(box) if isinstance(box, Iterable) else box
@@ -48,14 +54,18 @@ def _read_side(side: Any) -> tuple[float, float]:
     return low, high
 
 
-def check_inside(X: Any, box: Box) -> None:
+def check_inside(X: np.ndarray, box: Box) -> None:
     """Refuse points, one to a column of X, that leave the box."""
     for x, (low, high) in zip(X, box, strict=True):
-        if (outside := ~((low <= x) & (x <= high))).any():
+        for t in x[~((low <= x) & (x <= high))][:1].tolist():
+            advice = "build it on a larger box, or use net.forward, which promises nothing"
+            if math.isnan(t):
+                advice = "every input must be a number"
+            elif t in np.float32([low, high]).tolist():
+                advice = "float32 has rounded it past the end, so give the inputs in float64"
             raise ValueError(
-                f"the input {float(x[outside][0])} is outside the box [{low}, {high}] that this "
-                "network was built for; build it on a larger box, or use net.forward, which "
-                "promises nothing"
+                f"the input {t} is outside the box [{low}, {high}] that this network was built "
+                f"for; {advice}"
             )
 
 

@@ -34,8 +34,9 @@ class Layered:
     def _made_from(cls, parts: Sequence["Layered"], maps: Iterable[Map], box: Box | None) -> Self:
         """A network of these layers, with its parts' activation and their widest format."""
         sigma, *others = {net._activation for net in parts if net.depth} or {parts[0]._activation}
-        if others:
-            raise ValueError(f"a network has one activation, not {sigma.name} and {others[0].name}")
+        for other in others:  # which may be a copy
+            if (other.name, other.recorded) != (sigma.name, sigma.recorded):
+                raise ValueError(f"a network has one activation, not {sigma.name} and {other.name}")
         net = cls.__new__(cls)
         net._maps, net._activation, net._box = list(maps), sigma, box
         net.bits = max(part.bits for part in parts)

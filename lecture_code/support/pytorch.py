@@ -83,6 +83,12 @@ def _is_sequential(module: Any) -> bool:
 
 def _flattened(module: Any, place: str) -> Iterator[tuple[str, Any]]:
     """The innermost modules in order, each with the index that finds it."""
+    # PyTorch has no public list of hooks.
+    if module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module):
+        raise ValueError(
+            f"{place} has a hook, which may change what it computes. Remove it first: with its "
+            "handle's remove(), or remove_spectral_norm, remove_weight_norm or prune.remove"
+        )
     if _is_sequential(module):
         for i, part in enumerate(module):
             yield from _flattened(part, f"{place}[{i}]")

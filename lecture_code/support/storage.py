@@ -32,7 +32,7 @@ def write_network(path: Any, layers: Layers, sigma: Any, facts: dict[str, Any]) 
     for k, (W, b) in enumerate(layers, start=1):
         arrays |= {f"W{k}": _packed(W), f"b{k}": _packed(b)}
     _check_size(len(arrays), sum(array.nbytes for array in arrays.values()))
-    path = Path(path).resolve()
+    path = Path(path).expanduser().resolve()
     if not path.parent.is_dir():
         raise FileNotFoundError(f"there is no folder {path.parent} to save {path.name} in")
     with TemporaryDirectory(dir=path.parent) as folder:
@@ -42,7 +42,7 @@ def write_network(path: Any, layers: Layers, sigma: Any, facts: dict[str, Any]) 
 
 def read_network(path: Any, network_class: type, activation_class: type) -> Any:
     """The network in the file, made of these classes."""
-    with Path(path).open("rb") as file:
+    with Path(path).expanduser().open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 return _unpack_network(archive, network_class, activation_class)

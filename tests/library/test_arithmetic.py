@@ -60,13 +60,19 @@ def test_several_outputs_lie_along_the_last_axis(bits, points):
 @pytest.mark.parametrize("c", [2, np.float64(2), np.float32(2), Fraction(2), mp.mpf(2)])
 def test_a_bound_does_not_outlive_its_weights(c):
     net = lc.multiply(eps=1e-2, R=1, bits=24)
-    for changed in (c * net, net * c, net + net, sum([net, net])):
+    for changed in (c * net, net * c, 4 * net / c, net + net, sum([net, net])):
         assert (changed.bound, changed.lam, changed.R, changed.bits) == (None, None, 1, 24)
         assert changed(1, 0.5) == pytest.approx(1, abs=0.02)
         assert not changed.layers[-1][0].flags.writeable
     for name in ("layers", "activation", "box", "R"):
         with pytest.raises(AttributeError):
             setattr(net, name, None)
+
+
+@pytest.mark.parametrize("bits", [24, 53, 100])
+def test_an_array_scales_and_shifts_each_output(bits):
+    net, c, b = random_network([2, 3, 2], bits), np.array([3, 5]), np.array([1.5, -2])
+    assert (c * net - b)(1, 2) == pytest.approx(c * net(1, 2) - b, abs=1e-5)
 
 
 def test_networks_that_do_not_fit_together_are_named():
@@ -79,6 +85,8 @@ def test_networks_that_do_not_fit_together_are_named():
         (lambda: a + random_network([2, 3, 1], box=(2, 3)), "do not overlap"),
         (lambda: lc.compose(a, a), "takes 2 input"),
         (lambda: lc.parallel([a, a]), "each as an argument"),
+        (lambda: np.array([3, 5]) * a, "one for each of the network's 1 output"),
+        (lambda: a + np.ones((1, 1)), "one for each"),
         (lambda: a * np.nan, "finite"),
         (lambda: a + "1", "real numbers"),
         (lambda: 1e300 * (1e300 * a), "overflow"),

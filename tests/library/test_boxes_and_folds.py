@@ -71,7 +71,8 @@ def test_a_far_box_is_centred():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "either R"),
+        ({}, "either R.*or box$"),
+        ({"R": (0, 1)}, r"did you mean box=\(0, 1\)"),
         ({"R": 1, "box": (0, 1)}, "not both"),
         ({"box": [(0, 1)] * 3}, "3 side"),
         ({"R": 1, "activation": "relu"}, "depth=None"),

@@ -64,3 +64,18 @@ def test_the_default_softplus_is_ours_only_in_float32():
 def test_anything_else_is_named(module, message):
     with pytest.raises(ValueError, match=message):
         lc.from_torch(module)
+
+
+@pytest.mark.parametrize(
+    ("hook", "place"),
+    [
+        (lambda m: nn.utils.spectral_norm(m[2]), r"module\[2\]"),
+        (lambda m: m[1].register_forward_pre_hook(lambda _, x: 2 * x[0]), r"module\[1\]"),
+        (lambda m: m.register_forward_hook(lambda _, x, y: 10 * y), "module"),
+        (lambda m: setattr(m[0], "forward", torch.sin), r"module\[0\]"),
+    ],
+)
+def test_a_hook_is_refused_since_it_may_change_the_function(hook, place):
+    hook(module := between(nn.Tanh()))
+    with pytest.raises(ValueError, match=f"^{place} has a hook"):
+        lc.from_torch(module)

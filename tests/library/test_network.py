@@ -47,7 +47,7 @@ def test_many_points_are_all_computed():
         ((1,), "takes 2 inputs, not 1"),
         ((1, 2.5), "2.5 is outside the box"),
         (([0, -3], 0), "-3.0 is outside the box"),
-        ((np.nan, 0), "nan is outside the box"),
+        ((np.nan, 0), "nan is outside the box.*must be a number"),
         ((1j, 0), "real numbers"),
         (("1", 0), "real numbers"),
         ((None, 0), "real numbers"),
@@ -109,6 +109,21 @@ def test_networks_can_be_saved_and_copied(name, bits):
             bits,
         )
         assert not twin.layers[0][0].flags.writeable
+
+
+def test_an_end_that_float32_rounds_out_of_the_box_is_explained():
+    with pytest.raises(ValueError, match="float32 has rounded it"):
+        lc.multiply(eps=0.1, R=0.1)(np.float32(0.1), 0)
+
+
+def test_a_network_with_ones_own_activation_adds_to_its_copies(tmp_path):
+    mish = lc.Activation("mish", lambda z: z * np.tanh(np.log1p(np.exp(z))))
+    net = lc.multiply(eps=1e-4, R=1, activation=mish)
+    net.save(tmp_path / "net.npz")
+    for twin in pickle.loads(pickle.dumps(net)), copy.deepcopy(net), lc.load(tmp_path / "net.npz"):
+        assert (twin + net)(1, 0.5) == pytest.approx(1, abs=2e-4)
+    with pytest.raises(ValueError, match="one activation"):
+        net + lc.Network(net.layers, lc.Activation("mish", np.tanh))
 
 
 def test_error_finds_the_corner():

@@ -211,7 +211,7 @@ def test_bad_numbers_are_named(name, value):
         ({"n": 10**12}, "limit"),
         ({"depth": 0}, "depth"),
         ({"method": "fast"}, "method"),
-        ({"bits": 32}, "bits"),
+        ({"bits": 32}, r"bits must be 24 \(float32\)"),
         ({"bits": "many"}, "bits"),
         ({"R": 1e40}, "R must be from"),
     ],

@@ -1,14 +1,17 @@
 """The functions that the book prints are the ones that run, and a reader can imitate them."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import mpmath as mp
 import numpy as np
 import pytest
-from oracle import assert_promise
+from oracle import assert_promise, monomials
 
 import lecture_code as lc
+from lecture_code.multiplication import promised
+from lecture_code.proofs import prove
 
 CUBIC = {(2, 1): 3, (1, 1): -1}
 
@@ -16,7 +19,6 @@ CUBIC = {(2, 1): 3, (1, 1): -1}
 @pytest.mark.parametrize(
     ("name", "build"),
     [
-        ("multiplication.four_neurons", lambda: lc.multiply(eps=0.1, R=1)),
         ("products.classic_gate", lambda: lc.product(4, eps=0.1, R=1)),
         ("products.half_gate", lambda: lc.product(4, eps=0.1, R=1, method="lean")),
         ("products.tree", lambda: lc.product(8, eps=0.1, R=1, depth=2)),
@@ -59,3 +61,62 @@ def test_the_documented_construction_keeps_its_promise():
     net = names["square"](eps=1e-8, R=3)
     assert net.neurons == 2
     assert_promise(net, 1e-8, lambda x: x[0] ** 2)
+
+
+def gate_for_uv(lam, x0, sigma, signs=(1, 1, -1, -1), divisor=4, order=(0, 1, 2, 3)):
+    W1 = lam * np.array([[+1, +1], [-1, -1], [+1, -1], [-1, +1]])
+    w = np.array(signs) / (divisor * lam**2 * sigma.derivative(2, x0))
+    return lc.Network([(W1[list(order)], [x0] * 4), ([w[list(order)]], [0])], sigma)
+
+
+def gate_for_square(lam, x0, sigma, step=2):
+    w = 1 / ((step * lam) ** 2 * sigma.derivative(2, x0))
+    W1, bias = lam * np.array([[+step], [-step]]), -2 * w * sigma.derivative(0, x0)
+    return lc.Network([(W1, [x0] * 2), ([[w, w]], [bias])], sigma)
+
+
+def imitation(p, write, eps=1e-6, R=10, **options):
+    proof = prove(p, eps=eps, R=R)
+    with proof.exact_arithmetic():
+        gates = [write(s.lam, s.x0, proof.sigma, **options) for s in proof.settings[0]]
+        net = lc.compose(lc.affine([list(p.values())]), lc.side_by_side(*gates))
+    return promised(net, proof)
+
+
+@pytest.mark.parametrize(
+    ("p", "write", "options"),
+    [
+        ({(1, 1): 1}, gate_for_uv, {"order": (2, 0, 3, 1)}),
+        ({(2,): 3}, gate_for_square, {}),
+        ({(2, 0): 1, (0, 2): -1}, gate_for_square, {}),
+    ],
+)
+def test_the_proved_neurons_get_their_bound_in_any_order(p, write, options):
+    assert_promise(imitation(p, write, eps=1e-4, **options), 1e-4, monomials(p))
+
+
+@pytest.mark.parametrize(
+    ("p", "write", "slip"),
+    [
+        ({(1, 1): 1}, gate_for_uv, {"signs": (1, 1, -1, 1)}),
+        ({(1, 1): 1}, gate_for_uv, {"divisor": 2}),
+        ({(1, 1): 1}, gate_for_uv, {"divisor": 4 + 2**-50}),
+        ({(1, 1): 1}, gate_for_uv, {"order": (0, 1, 2, 2)}),
+        ({(1, 1): 1}, gate_for_square, {}),
+        ({(2,): 1}, gate_for_square, {"step": 1}),
+        ({(2,): 1}, gate_for_square, {"step": 4}),
+        ({(2,): 1}, lambda lam, x0, sigma: gate_for_square(float(lam), float(x0), sigma), {}),
+        ({(2,): 1}, lambda *given: lc.Network(gate_for_square(*given).layers, "sin"), {}),
+        ({(2,): 1}, lambda *given: gate_for_square(*given) + 1, {}),
+    ],
+)
+def test_other_weights_get_no_bound(p, write, slip):
+    with pytest.raises(ValueError, match=r"not about these weights.*lc\.certified"):
+        imitation(p, write, **slip)
+
+
+def test_a_slip_in_the_four_neurons_stops_multiply(monkeypatch):
+    slip = partial(gate_for_uv, divisor=2)
+    monkeypatch.setattr("lecture_code.multiplication.four_neurons", slip)
+    with pytest.raises(ValueError, match="not about these weights"):
+        lc.multiply(eps=0.1, R=1)
