@@ -94,7 +94,7 @@ def _card(net: Network, **_: Any) -> Any:
 
 
 # A notebook shows a network as a picture. The two meet here, so that `network` needs no explorer.
-Network._repr_mimebundle_ = _card  # type: ignore[attr-defined]
+Network._repr_mimebundle_ = _card
 
 
 def __dir__() -> list[str]:

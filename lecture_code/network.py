@@ -88,12 +88,25 @@ class Network(Layered):
         layer = np.diag(np.full(m, c)), np.full(m, b)
         return Network([layer], self.activation, bits=self.bits)
 
+    def save(self, path: Any) -> None:
+        """Write every bit of the weights, the box and the activation to an .npz file."""
+        from .support.storage import write_network
+
+        facts = {"bits": self.bits, "box": self.box, "lam": self.lam, "x0": self.x0}
+        write_network(path, self.layers, self.activation, facts)
+
     @classmethod
     def load(cls, path: Any) -> Self:
         """The network that `save` wrote. It has no bound: `certify` proves one afresh."""
         from .support.storage import read_network
 
         return read_network(path, cls, Activation)
+
+    def to_torch(self) -> Any:
+        """The same network as a `torch.nn.Sequential`, in its own precision. Needs PyTorch."""
+        from .support.pytorch import sequential
+
+        return sequential(self.layers, self.activation, self.bits)
 
     @classmethod
     def from_torch(cls, module: Any, *, R: float | None = None, box: Any = None) -> Self:

@@ -21,17 +21,30 @@ def mpf(w):
     return mp.mpf(float(w) if isinstance(w, np.floating) else w)
 
 
-def forward(net, x, sigma=None):
-    """The network's value at one point, at mpmath's current precision."""
-    sigma, values = sigma or WITH_RELU[net.activation.name], [mpf(t) for t in x]
-    for number, (W, b) in enumerate(net.layers):
-        values = [
-            sum((mpf(row[j]) * values[j] for j in np.flatnonzero(row)), mpf(bias))
+def as_function(net, sigma=None):
+    """The network as a function of one point, at mpmath's current precision."""
+    sigma = sigma or WITH_RELU[net.activation.name]
+    layers = [
+        [
+            (mpf(bias), [(mpf(row[j]), j) for j in np.flatnonzero(row)])
             for row, bias in zip(W, b, strict=True)
         ]
-        if number < net.depth:
-            values = [sigma(z) for z in values]
-    return values[0]
+        for W, b in net.layers
+    ]
+
+    def function(x):
+        values = [mpf(t) for t in x]
+        for number, layer in enumerate(layers):
+            values = [bias + mp.fdot((w, values[j]) for w, j in row) for bias, row in layer]
+            if number < net.depth:
+                values = [sigma(z) for z in values]
+        return values[0]
+
+    return function
+
+
+def forward(net, x, sigma=None):
+    return as_function(net, sigma)(x)
 
 
 def trial_points(n, R, count=6):
@@ -56,8 +69,9 @@ def assert_promise(net, eps, target=mp.fprod, sigma=None, count=6):
     X, worst = trial_points(net.n, (high - low) / 2, count), 0
     X = X if net.R else (X + (low + high) / 2).clip(low, high)
     with mp.workprec(net.bits + 200):
+        exact = as_function(net, sigma)
         for x, computed in zip(X, net(*X.T), strict=True):
             truth = target([mp.mpf(t) for t in x])
-            worst = max(worst, abs(forward(net, x, sigma) - truth), abs(mpf(computed) - truth))
+            worst = max(worst, abs(exact(x) - truth), abs(mpf(computed) - truth))
     assert worst <= net.bound
     return float(worst)

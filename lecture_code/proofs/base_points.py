@@ -103,18 +103,17 @@ def best_base_point(sigma: Activation, kind: str, degrees: tuple[int, ...]) -> B
         rows |= {x: sigma.taylor(arb(x), count) for x in sigma.zeros(wanted)}
     points = sorted(rows, key=lambda x: (abs(x), -x))  # ties go to the small and positive
     orders = {0, 1} | {k for d in degrees for k in range(d, d + 5)}
-    logs = {
-        k: np.array([_log_size(rows[x][k]) for x in points]) + math.lgamma(k + 1) for k in orders
-    }
+    logs = {k: _log_sizes([rows[x][k] for x in points]) + math.lgamma(k + 1) for k in orders}
     scores = _log_best_error(np.abs(points), logs, kind, degrees, sigma.built_in).round(6)
     if not (scores < np.inf).any():
         return None
     return BasePoint(sigma, points[int(np.nanargmin(scores))], wanted if kind == "half" else None)
 
 
-def _log_size(c: arb) -> float:
-    """log|c|. High derivatives overflow a float, but their logarithms do not."""
-    return -math.inf if c.is_finite() and c.contains(0) else float(abs(c).log())
+@precision(53)
+def _log_sizes(balls: list[arb]) -> np.ndarray:
+    """Each log|c|, or −∞ if c may be zero. High derivatives overflow a float, but these do not."""
+    return np.fmax([float(c.abs_lower().log()) for c in balls], -np.inf)
 
 
 @np.errstate(all="ignore")

@@ -115,6 +115,7 @@ def _combine(parts: Sum, values: list[HeldValue]) -> HeldValue:
     return HeldValue(size, error, weight, total, height, sum(s.terms for _, s in scaled))
 
 
+@lru_cache(maxsize=4096)
 def truncation(base: BasePoint, kind: str, d: int, h: arb) -> arb:
     """A bound on |gate − monomial| on the unit box, in exact arithmetic.
 

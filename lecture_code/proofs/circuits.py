@@ -5,7 +5,7 @@ The gates of a polynomial may be stacked, shared, or deep (*Monomials and polyno
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -130,7 +130,7 @@ def _multiply_out(layers: Layers, rule: Rule, monomial: Powers, recipe: Recipe) 
     """Add a monomial's gates. Return how many layers they take, and the number of the last gate."""
     powers, k, depth = Counter(dict(monomial)), 0, recipe.depth  # of the outputs of layer k
 
-    def add_layer(groups: list[tuple[Mapping[int, int], int]]) -> None:
+    def add_layer(groups: list[tuple[dict[int, int], int]]) -> None:
         """One gate for each group of factors, whose result is still wanted to some power."""
         nonlocal powers, k
         powers = Counter()

@@ -61,7 +61,7 @@ def check_inside(X: np.ndarray, box: Box) -> None:
             advice = "build it on a larger box, or use net.forward, which promises nothing"
             if math.isnan(t):
                 advice = "every input must be a number"
-            elif t in np.float32([low, high]).tolist():
+            elif t in (float(np.float32(low)), float(np.float32(high))):
                 advice = "float32 has rounded it past the end, so give the inputs in float64"
             raise ValueError(
                 f"the input {t} is outside the box [{low}, {high}] that this network was built "

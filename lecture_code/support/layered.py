@@ -1,9 +1,9 @@
-"""What a `Network` stores, and how it is run, measured, copied and shown."""
+"""What a `Network` holds, and how it is run."""
 
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Layered:
     _activation: Any
     _box: Box | None
     _makers: Makers = frozenset()
+    _repr_mimebundle_: ClassVar[Any]  # the picture in a notebook, which the package supplies
     __array_ufunc__ = None  # so that NumPy's numbers leave `c * net` to the network
 
     @classmethod
@@ -136,24 +137,6 @@ class Layered:
         net = self._made_from([self], [rounded(pair, bits) for pair in self._maps], box)
         net.bits, net.bound = bits, bound
         return net
-
-    def save(self, path: Any) -> None:
-        """Write every bit of the weights, the box and the activation to an .npz file."""
-        from .storage import write_network
-
-        facts = {"bits": self.bits, "box": self.box, "lam": self.lam, "x0": self.x0}
-        write_network(path, self.layers, self.activation, facts)
-
-    def to_torch(self) -> Any:
-        """The same network as a `torch.nn.Sequential`, in its own precision. Needs PyTorch."""
-        if self.bits not in FLOATS:
-            raise ValueError(
-                f"PyTorch holds at most 53 bits and these weights have {self.bits}; "
-                "build the network with bits=53, which may take more depth or a larger eps"
-            )
-        from .pytorch import sequential
-
-        return sequential(self.layers, self.activation)
 
     @cached_property
     def _layers(self) -> Layers:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .formulas import translate
-from .weights import Layers
+from .weights import FLOATS, Layers
 
 try:
     import torch
@@ -44,8 +44,13 @@ class OwnActivation(nn.Module):
 _OPERATIONS = {**vars(torch.special), **vars(torch), "power": torch.pow}
 
 
-def sequential(layers: Layers, sigma: Any) -> Any:
+def sequential(layers: Layers, sigma: Any, bits: int) -> Any:
     """A module from tensors of shape (points, n) to tensors of shape (points, outputs)."""
+    if bits not in FLOATS:
+        raise ValueError(
+            f"PyTorch holds at most 53 bits and these weights have {bits}; "
+            "build the network with bits=53, which may take more depth or a larger eps"
+        )
     modules = []
     for W, b in layers:
         linear = nn.Linear(W.shape[1], len(W), device="meta")  # no random start is drawn

@@ -119,7 +119,7 @@ def _describe(sigma: Any) -> dict[str, Any]:
     if sigma.built_in:
         return {"name": sigma.name}
     try:
-        formula = Formula.read(sigma.on_arrays, 1)
+        formula = Formula.read(sigma.recorded, 1)
     except NotAFormula as error:
         raise ValueError(
             f"the activation {sigma.name!r} cannot be saved, because {error}; "

@@ -71,7 +71,9 @@ def checked_maps(layers: Iterable[tuple[Any, Any]], bits: int | None) -> tuple[l
         maps[k] = (W.copy(), b.copy()) if in_float64 else _as_balls((W, b), least)
     if bits:
         return [rounded(pair, bits) for pair in maps], bits
-    rows = [row for W, b in maps if b.dtype == object for row in (b, *map(dict.values, W.rows))]
+    rows: list[Any] = [
+        row for W, b in maps if b.dtype == object for row in (b, *map(dict.values, W.rows))
+    ]
     return maps, max(least, *(max(map(arb.bits, row), default=0) for row in rows))
 
 

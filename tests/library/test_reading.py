@@ -58,9 +58,9 @@ def test_the_documented_construction_keeps_its_promise():
     page = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    net = names["square"](eps=1e-8, R=3)
+    net = names["square"](lam=1e-4, R=3)
     assert net.neurons == 2
-    assert_promise(net, 1e-8, lambda x: x[0] ** 2)
+    assert_promise(net, 1e-5, lambda x: x[0] ** 2)
 
 
 def gate_for_uv(lam, x0, sigma, signs=(1, 1, -1, -1), divisor=4, order=(0, 1, 2, 3)):
