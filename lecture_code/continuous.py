@@ -48,7 +48,8 @@ def stone_weierstrass(
     (4, True, True)
     """
     target = Target(f, R, box, n)
-    p, first_half = lowest_degree(partial(interpolate, target.values, target.box), target, eps)
+    first_half = lowest_degree(partial(interpolate, target.values, target.box), target, eps)
+    p = first_half.fit
     N = [  # one for each output of f
         polynomial(terms, eps=eps / 2, box=p.box, activation=activation, method="lean", bits="auto")
         for terms in p.terms

@@ -51,10 +51,8 @@ def refusal(best: Verdict | None, eps: float, limit: str, share: float = 1) -> P
     )
 
 
-def lowest_degree(
-    interpolate: Callable[[int], Any], target: Target, eps: float
-) -> tuple[Any, Verdict]:
-    """The first interpolant that is within ε/2 of f, and the verdict on it."""
+def lowest_degree(interpolate: Callable[[int], Any], target: Target, eps: float) -> Verdict:
+    """The verdict on the first interpolant that is within ε/2 of f."""
     eps, most = positive("eps", eps), MAX_DEGREE.get(target.n)
     if most is None:
         raise ValueError(
@@ -66,7 +64,7 @@ def lowest_degree(
     fits = (interpolate(d) for d in range(most + 1) if d <= 64 or d % 8 == 0)
     best = first_within(((rough_error(p, X, y, 1), p) for p in fits), target, eps / 2)
     if best and best.accepted:
-        return best.fit, best
+        return best
     limit = f"polynomials of degree {most} (approximate may go further)"
     raise refusal(best and target.settle(best), eps, limit, share=0.5)
 

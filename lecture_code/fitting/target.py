@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..network import Network
-from ..proofs.certificates import Chebyshev, Singularity, certify, read_target, rounding_allowance
+from ..proofs.certificates import NotAFormula, Singularity
+from ..proofs.certificates.candidates import Chebyshev, NetworkCandidate
+from ..proofs.certificates.certificate import rounding_allowance
+from ..proofs.certificates.reading import Reading, read_target
+from ..proofs.certificates.search import Search
 from ..proofs.refusals import PrecisionError
-from ..support.formulas import Formula, NotAFormula
 from ..support.sampling import Floats, box_of, count_outputs, describe, on_points, worst_point
 from .features import close_in
 
@@ -40,10 +43,10 @@ class Target:
             raise ValueError(f"f may have at most {MAX_INPUTS} inputs, not n = {n}")
         self._sample = on_points(f, n, count_outputs(f, self.box))
         self.rounding = cache(self._rounding)
-        self.formula: Formula | None = None
+        self.formula: Reading | None = None
         self.abandoned = 0  # proofs
         with suppress(NotAFormula):
-            self.formula = read_target(f, self.box)[0] if self.n <= 2 else None
+            self.formula = read_target(f, self.box) if n <= 2 else None
 
     def values(self, X: Floats) -> Floats:
         """f at the points X, a column to an output; or a refusal if one of them is a pole."""
@@ -61,13 +64,12 @@ class Target:
         """For one input: points that close in on the sharpest places of f, and its corners."""
         return close_in(self.values, *self.box[0]) if self.n == 1 else (np.empty((0, self.n)),) * 2
 
-    @cached_property
-    def floor(self) -> float:
-        """For one input, an error that no fit can beat: half a jump in f, or f's own rounding."""
+    def floor(self, rounding: float) -> float:
+        """For one input, an error that no fit beats: half a jump in f, or this share of |f|."""
         ((low, high),) = self.box
         x = np.union1d(self.sharpest[0], np.linspace(low, high, 33))
         y, touching = self.values(x[:, None]) / 2, x[2:] - x[:-2] < 1e-15 * (high - low)
-        return abs(y[2:] - y[:-2])[touching].max(initial=2.0**-50 * abs(y).max())
+        return abs(y[2:] - y[:-2])[touching].max(initial=2 * rounding * abs(y).max())
 
     def measure(self, fit: Any, rough: float) -> Verdict:
         """Search the box for the error, which is known to be at least `rough`."""
@@ -92,12 +94,12 @@ class Target:
         """Add what is proved, if f is a formula. With `eps`, prove no more than that."""
         if self.formula is None:
             return seen
-        fit, rounding = seen.fit, self.rounding(seen.fit)
-        candidate = fit if isinstance(fit, Network) else Chebyshev(fit.c, self.box)
+        fit, box, rounding = seen.fit, self.box, self.rounding(seen.fit)
         goal = eps - rounding if eps and eps - rounding > 1.25 * seen.error else eps  # for a bound
         try:
-            proof = certify(candidate, self.formula, box=self.box, eps=goal)
-        except NotAFormula:  # f is too long or meets 0⁰, or the activation has no rule for balls
+            N = NetworkCandidate(fit, box) if isinstance(fit, Network) else Chebyshev(fit.c, box)
+            proof = Search(N, self.formula, box, goal).run()
+        except NotAFormula:  # f meets 0⁰, or the activation has no rule for balls
             self.formula = None
             return seen
         except Singularity as fault:
@@ -111,7 +113,7 @@ class Target:
                     "is only sampled"
                 )
         if proof.lower > seen.error:
-            seen = seen._replace(error=proof.lower, where=np.array(proof.where))
+            seen = seen._replace(error=proof.lower, where=proof.where)
         needs = max(seen.needs, proof.upper * (1 if eps else 1.1) + self.compulsory_rounding(fit))
         bound = max(seen.error, math.nextafter(proof.upper + rounding, math.inf))
         return seen._replace(needs=needs, bound=bound if bound < math.inf else None)

@@ -70,8 +70,8 @@ class Widening:
         """Go through each list of widths, and again whenever the best fit has missed a feature."""
         target, verdicts = self.target, list[Verdict]()
         for widths in stages:
-            if verdicts and eps < target.floor > min(v.needs for v in verdicts) / (2 * MARGIN):
-                break  # no fit can meet eps, and none can halve the error
+            if verdicts and self._futile(widths[0], eps, min(v.needs for v in verdicts)):
+                break
             while best := first_within(self._bounded_first(self._trials(widths), eps), target, eps):
                 if best.accepted:
                     return best
@@ -84,6 +84,11 @@ class Widening:
                 if not self._learn_from(best):
                     break
         return min(verdicts, key=attrgetter("needs"), default=None)
+
+    def _futile(self, m: int, eps: float, reached: float) -> bool:
+        """Whether m neurons or more can neither meet eps, nor halve the tolerance reached."""
+        floor = self.target.floor(m * 2.0**-24 / MARGIN if self.bits == 24 else 2.0**-51)
+        return eps < floor and reached < 2 * MARGIN * floor
 
     def _learn_from(self, verdict: Verdict) -> bool:
         """Note the features of f where this fit is worst. False if none is new."""

@@ -58,7 +58,7 @@ def outputs_at(f: Callable[..., Any], x: Floats) -> NDArray[Any]:
     for inputs in (x, x[:, None].copy()):
         with suppress(Exception):
             y = f(*inputs)
-            return (np.hstack(y) if isinstance(y, tuple | list) else np.ravel(y)).astype(complex)
+            return np.array(np.hstack(y) if isinstance(y, tuple | list) else y, complex).ravel()
     return np.array([np.nan])
 
 

@@ -16,9 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lecture_code as lc
-from lecture_code.proofs.certificates import Chebyshev, Singularity, search
+from lecture_code.proofs.certificates import Singularity, search
+from lecture_code.proofs.certificates.candidates import Chebyshev
 from lecture_code.proofs.certificates.cells import Cells
 from lecture_code.proofs.certificates.polydisc import find_polydisc
+from lecture_code.proofs.certificates.reading import read_target
 from lecture_code.support import progress
 from lecture_code.support.formulas import NotAFormula
 
@@ -281,8 +283,9 @@ def test_several_outputs_give_the_worst():
 @pytest.mark.parametrize("shape", [(1,), (50,), (7, 12), (3, 4, 2)])
 def test_a_chebyshev_series_in_place_of_a_network(shape):
     c = np.random.default_rng(0).normal(size=shape)
-    both = Chebyshev(np.stack([c / 2, c], axis=-1), ((1, 5),) * c.ndim)
-    proof = lc.certify(both, lambda *x: (0, 0))
+    box = ((1, 5),) * c.ndim
+    both = Chebyshev(np.stack([c / 2, c], axis=-1), box)
+    proof = search.Search(both, read_target(lambda *x: (0, 0), box), box, None).run()
 
     def size(*points):
         values = c
@@ -290,7 +293,7 @@ def test_a_chebyshev_series_in_place_of_a_network(shape):
             values = np.polynomial.chebyshev.chebval((t - 3) / 2, values)
         return abs(values).max()
 
-    assert size(*proof.where) >= proof.lower - 1e-12 and proof.tight
+    assert size(*proof.where) >= proof.lower - 1e-12 and not proof.note
     assert size(*[np.linspace(1, 5, 3000 // 6 ** (c.ndim - 1))] * c.ndim) <= proof.upper
 
 

@@ -104,7 +104,7 @@ def test_random_formulas_in_every_arithmetic(unary, binary, seed, dtype):
     low, high = (centre - half).astype(dtype), (centre + half).astype(dtype)
 
     def value(x):
-        return run(formula, x[[0]], x[[1]])[0]
+        return run(formula, x)[0]
 
     def at(t, centre, half):
         return truth(*(exact(centre[i]) + exact(half[i]) * t[i] for i in range(2)))

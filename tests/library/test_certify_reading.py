@@ -43,6 +43,10 @@ def has_a_special_case(x):
     return 1 if isinstance(x, float) and x == 0 else x
 
 
+def adds_stacks(x):
+    return np.stack([x]) + np.stack([x * x])
+
+
 def whole_constant(x):
     return x + np.full_like(x, 0.9, dtype=int)
 
@@ -57,7 +61,7 @@ def test_an_update_of_a_value_with_two_names_is_refused(f):
 
 
 @pytest.mark.parametrize(
-    "f", [asks_the_type, catches_a_failure, has_a_special_case, whole_constant]
+    "f", [asks_the_type, catches_a_failure, has_a_special_case, adds_stacks, whole_constant]
 )
 def test_a_function_that_treats_numbers_differently_is_refused(f):
     with pytest.raises(lc.NotAFormula, match="treats balls and numbers differently"):

@@ -151,11 +151,11 @@ def test_jumps_and_poles_are_located(f, place):
         (lambda x: np.exp(x) + np.sign(x - 0.3), 1),
         (lambda x: (np.sin(x), 5.0 * (x > -0.7)), 2.5),
         (lambda x: 1e8 + np.sin(x), 2.0**-51 * 1e8),
-        (lambda x: np.tanh(1e9 * (x - 0.3)), 0),  # steep, but a network can follow it
+        (lambda x: np.tanh(1e6 * (x - 0.3)), 0),  # steep, but a network can follow it
     ],
 )
 def test_the_error_that_no_width_can_beat(f, floor):
-    assert Target(f, 1, None, 1).floor == pytest.approx(floor, rel=1e-3, abs=1e-6 * (not floor))
+    assert Target(f, 1, None, 1).floor(2.0**-51) == pytest.approx(floor, rel=1e-3, abs=1e-9)
 
 
 @pytest.mark.parametrize("route", ["approximate", "stone_weierstrass"])

@@ -64,6 +64,7 @@ class Candidate:
 
 class NetworkCandidate(Candidate):
     @precision()
+    @np.errstate(all="ignore")
     def __init__(self, net: Network, box: Box) -> None:
         self.n, self.outputs, self.neurons, self.bits = net.n, net.outputs, net.neurons, net.bits
         self.network = net
@@ -106,10 +107,7 @@ class NetworkCandidate(Candidate):
 
 
 class Chebyshev(Candidate):
-    """Σ c[r₁, …, rₙ, output] T_r₁(t₁) ⋯ T_rₙ(tₙ), where t in [−1, 1]ⁿ stands for x in the box.
-
-    `certify` takes one in place of a network.
-    """
+    """Σ c[r₁, …, rₙ, output] T_r₁(t₁) ⋯ T_rₙ(tₙ), where t in [−1, 1]ⁿ stands for x in the box."""
 
     def __init__(self, c: np.ndarray, box: Box) -> None:
         self.c, self.box, self.n = c, box, len(box)

@@ -15,7 +15,7 @@ def scattered(box: Box) -> np.ndarray:
     """Columns: the corners, the point nearest to 0, and others spread by irrational steps."""
     (low, high), n = np.transpose(box), len(box)
     inside = low + (high - low) * (np.sqrt([2, 3, 5][:n]) * np.arange(1, 40 * n)[:, None] % 1)
-    return np.vstack([*itertools.product(*box), 0 * low, inside]).clip(low, high).T.copy()
+    return np.vstack([*itertools.product(*box), [0] * n, inside]).clip(low, high).T.copy()
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ class Difference:
     def on_cells(self, cells: Cells, bits: int) -> FirstOrder:
         def first_order(part: slice) -> FirstOrder:
             x = cells[part].inputs(FLOAT_TYPES[bits])
-            N, f = self.net.run(x, self._on_cells), _outputs(self.f, x)
+            N, f = self.net.run(x, self._on_cells), run(self.f, x)
             e = [N[[k]] + -f_k for k, f_k in enumerate(f)]
             sizes = np.concatenate([e_k.interval.size() for e_k in e])
             uphill = np.concatenate([e_k.g * e_k.form.rough for e_k in e], axis=1)
@@ -107,7 +107,7 @@ class Difference:
 
         def remainder(part: slice) -> list[np.ndarray]:
             h = x[:, part]
-            y = [self.net.run(h, self._on_cells)] if side == NETWORK else _outputs(self.f, h)
+            y = [self.net.run(h, self._on_cells)] if side == NETWORK else run(self.f, h)
             return [_remainder(y, h)]
 
         width = self._width if side == NETWORK else 1
@@ -120,7 +120,7 @@ class Difference:
         count, width = x.low.shape[1], self.net.width * (1 + self._at_points // 8)
         N, N_radius = self._in_blocks(network, count, width, self.cost(bits))
         N_radius += np.inf if self.net.shift else 0
-        y, y_radius = self._in_blocks(lambda part: _balls(f, x[:, part]), count, 1, 0)
+        y, y_radius = self._in_blocks(lambda part: x[:, part].through(f), count, 1, 0)
         centre = (N - y).astype(float)
         radius = (N_radius + y_radius + 2 * U * abs(centre)) * UP + TINY
         return Values(centre, radius, np.array([N_radius.max(axis=0), y_radius.max(axis=0)]))
@@ -129,10 +129,10 @@ class Difference:
         @precision(bits)
         def values(part: slice) -> tuple[np.ndarray, np.ndarray]:
             N = self.net.run(x[:, part])
-            y = np.vstack([np.broadcast_to(y_k, N[:1].shape) for y_k in _outputs(f, x[:, part])])
+            y = np.vstack([np.broadcast_to(y_k, N[:1].shape) for y_k in run(f, x[:, part])])
             # At the tip of a cusp Arb cannot tell that f exists. Intervals can.
             if lost := [place for place, value in np.ndenumerate(y) if not value.is_finite()]:
-                centre, radius = _balls(f, floats[:, part])
+                centre, radius = floats[:, part].through(f)
                 for place in lost:
                     y[place] = arb(centre[place], radius[place])
             return (N - y).ball()
@@ -146,16 +146,6 @@ class Difference:
         step = max(8, BLOCK // width)
         blocks = [function(slice(start, start + step)) for start in range(0, count, step)]
         return [np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True)]
-
-
-def _outputs(f: Formula, x: Any) -> list:
-    return run(f, *(x[[i]] for i in range(f.n)))
-
-
-def _balls(f: Formula, x: Interval) -> tuple[np.ndarray, np.ndarray]:
-    """f at each point, even where it is a constant."""
-    zero, balls = np.zeros(x.low.shape[1]), [y.ball() for y in _outputs(f, x)]
-    return np.vstack([c + zero for c, _ in balls]), np.vstack([r + zero for _, r in balls])
 
 
 def _remainder(values: list, x: Form | Enclosure) -> np.ndarray:

@@ -185,6 +185,7 @@ def simplified(f: Any, n: int) -> Formula:
     return formula
 
 
-def run(formula: Formula, *inputs: Any) -> list:
-    """The outputs of a simplified formula, in the kind of number that its inputs have."""
-    return formula.compile(METHODS, inputs[0].constant)(*inputs)
+def run(formula: Formula, x: Any) -> list:
+    """The outputs of a simplified formula, in x's kind of number. x has a row for each input."""
+    inputs = [x] if formula.n == 1 else [x[[i]] for i in range(formula.n)]
+    return formula.compile(METHODS, x.constant)(*inputs)

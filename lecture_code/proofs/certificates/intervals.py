@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .elementary import ELEMENTARY, TINY, UP, U, roundoff
+from ...support.formulas import Formula
+from .elementary import ELEMENTARY, TINY, UP, U, roundoff, run
 from .layers import Layer
 
 HUGE = 2.0**1000
@@ -35,6 +36,11 @@ class Interval:
         centre = (self.low + self.high) / 2
         radius = np.maximum(self.high - centre, centre - self.low)
         return centre, radius.astype(float, copy=False) * UP + TINY
+
+    def through(self, f: Formula) -> tuple[np.ndarray, np.ndarray]:
+        """f's outputs as balls, in every column even where one is a constant."""
+        zero, balls = np.zeros(self.low.shape[1]), [y.ball() for y in run(f, self)]
+        return np.vstack([c + zero for c, _ in balls]), np.vstack([r + zero for _, r in balls])
 
     def within(self, other: "Interval") -> "Interval":
         """What is left, if both intervals hold the same values."""

@@ -7,15 +7,11 @@ import numpy as np
 from flint import arb, arb_mat
 
 from ...support.balls import precision
+from ...support.formulas import ON_BALLS
 from .elementary import ELEMENTARY, TINY, UP, U
 from .layers import Layer
 
-_IN_ARB = {
-    **{name: getattr(arb, name) for name in ("exp", "log", "sqrt", "sin", "cos", "tanh", "erf")},
-    "reciprocal": lambda z: 1 / z,
-    "arctan": arb.atan,
-    "softplus": lambda z: z.exp().log1p(),
-}
+_IN_ARB = ON_BALLS | {"reciprocal": lambda z: 1 / z, "softplus": lambda z: z.exp().log1p()}
 
 
 class Balls(np.ndarray):

@@ -3,17 +3,20 @@
 The rules of thumb in this file decide how long a proof takes, and never whether it is true.
 """
 
-from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
 from ...support.boxes import Box
-from .bracket import Bracket, singularity
+from ...support.progress import progress
+from .bracket import Bracket, Singularity, singularity
+from .candidates import Candidate
 from .cells import Cells, scattered
 from .difference import FLOAT_TYPES, NETWORK, TARGET, Difference, FirstOrder
 from .elementary import TINY
 from .polydisc import find_polydisc
 from .precise import long_double_works
+from .reading import Reading
 from .samples import Plan, can_be_sampled
 from .splitting import axes_to_blame, ridges
 
@@ -25,21 +28,41 @@ ROUND_WORK = 2e6  # what NumPy takes for one round, however few the cells
 class Search(Bracket):
     """A bracket that closes itself, and shows how far it has got."""
 
-    def __init__(
-        self, e: Difference, box: Box, eps: float | None, show: Callable[[str], None]
-    ) -> None:
-        super().__init__(e, box, eps)
-        self.n, self.box, self._show = len(box), box, show
-        self.out_of_work = False
-        self.beyond_floats = False
-        if e.net.network and e.net.bits > 53 and e.net.curved:  # few cells can be afforded in Arb
-            if not can_be_sampled(e, self.whole, 1 / 8):
-                e.polydisc = find_polydisc(e.net.network, self.whole)
-            self.beyond_floats = not can_be_sampled(e, self.whole, 2 ** (-18 / self.n))
+    def __init__(self, net: Candidate, f: Reading, box: Box, eps: float | None) -> None:
+        super().__init__(Difference(net, f.simple), box, eps)
+        self.f, self.box, self.n = f, box, net.n
+        self.out_of_work = self.beyond_floats = False
 
-    def run(self) -> None:
-        """Use the fewest bits that seem enough, and more if rounding then spoils the bracket."""
-        net, X = self.e.net, scattered(self.box)
+    @np.errstate(all="ignore")
+    def run(self) -> Self:
+        e, net = self.e, self.e.net
+        if net.network and net.bits > 53 and net.curved:  # few cells can be afforded in Arb
+            if not can_be_sampled(e, self.whole, 1 / 8):
+                e.polydisc = find_polydisc(net.network, self.whole)
+            self.beyond_floats = not can_be_sampled(e, self.whole, 2 ** (-18 / self.n))
+        try:
+            with progress("certify") as self._show:
+                self._choose_bits(net, scattered(self.box))
+        except Singularity as error:
+            self.f.check_powers(error.where)
+            raise
+        return self
+
+    @property
+    def note(self) -> str:
+        """Why the two ends are more than a factor 1.5 apart, if they are."""
+        if self.upper <= 1.5 * self.lower:
+            return ""
+        if self.beyond_floats:
+            return "the layers cancel by more than float64's rounding lets a proof follow"
+        if self.out_of_work:
+            return "the work limit came before a closer bracket"
+        if self.eps and not self.lower < self.eps <= self.upper:
+            return "stopped as soon as eps was decided"
+        return "float64's rounding prevents a closer bracket"
+
+    def _choose_bits(self, net: Candidate, X: np.ndarray) -> None:
+        """Use the fewest bits that seem enough at X, and more if rounding spoils the bracket."""
         long = net.bits <= 53 and "erf" not in net.functions | self.e.f.names
         floats = [53, 64] if long and long_double_works() else [53]
         choices = floats + [int(max(net.bits, 53 + net.cancellation)) + 64] * (
