@@ -10,11 +10,12 @@ if TYPE_CHECKING:
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 QUIET = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
     "--disable-quic",
-    "--no-first-run",
+    # Each window would spend a second on its unseen address bar. This switch replaces
+    # Playwright's own, so the last two lines repeat what matters of that.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "AimEnabled,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
 )
 
 

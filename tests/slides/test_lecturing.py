@@ -157,6 +157,7 @@ def test_the_browser_prints_each_slide_as_it_is_on_the_screen(toy, open_slide, n
         subprocess.run(command, cwd=tmp_path, check=True)
         assert len(list(tmp_path.glob(f"{name}-*.pgm"))) == 6
     page.add_style_tag(content=".arrows, .progress, .keys { display: none !important }")
+    page.evaluate("Explorers.showPrinted()")
     for index, sheet in enumerate(sorted(tmp_path.glob("deck-*.pgm"))):
         page.evaluate(SHOW_SLIDE, index)
         page.screenshot(path=sheet.with_suffix(".png"))
