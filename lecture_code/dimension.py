@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .network import Network, compose, side_by_side
-from .support.many_inputs import check_one_layer, check_parts, check_size, generator, scale
+from .support.arguments import checked_scale
+from .support.many_inputs import check_one_layer, check_parts, check_size, generator
 
 __all__ = [
     "bell_steps",
@@ -30,7 +31,7 @@ def scatter(n: int, count: int, rho: float = 3, seed: int = 0) -> np.ndarray:
     """Test points in n dimensions, one to a row: any direction, and any length up to ρ."""
     check_size(n, count=count)
     random = generator(seed).spawn(1)[0]  # independent of a network with the same seed
-    return _directions(count, n, random) * random.uniform(0, scale("rho", rho), (count, 1))
+    return _directions(count, n, random) * random.uniform(0, checked_scale("rho", rho), (count, 1))
 
 
 def _directions(m: int, n: int, random: np.random.Generator) -> np.ndarray:
@@ -68,7 +69,7 @@ def barron(C: float, w: np.ndarray, b: np.ndarray, t: np.ndarray, rho: float, s:
 def bell_steps(n: int, m: int, rho: float = 3, s: float = 1000, seed: int = 0) -> Network:
     """exp(−|x|²/2) for |x| ≤ ρ, by m random tanh neurons of steepness s."""
     check_size(n, m=m)
-    rho, s, random = scale("rho", rho), scale("s", s), generator(seed)
+    rho, s, random = checked_scale("rho", rho), checked_scale("s", s), generator(seed)
     # A normal w, drawn in proportion to |w|, is as long as a normal vector of n + 1 entries.
     w = _directions(m, n, random) * np.sqrt(random.chisquare(n + 1, (m, 1)))
     C = math.sqrt(2) * math.exp(math.lgamma((n + 1) / 2) - math.lgamma(n / 2))  # 𝔼|w|

@@ -14,7 +14,8 @@ from ..proofs.certificates.certificate import rounding_allowance
 from ..proofs.certificates.reading import Reading, read_target
 from ..proofs.certificates.search import Search
 from ..proofs.refusals import PrecisionError
-from ..support.sampling import Floats, box_of, count_outputs, describe, on_points, worst_point
+from ..support.functions import box_of, count_outputs
+from ..support.sampling import Floats, describe, on_points, worst_point
 from .features import close_in
 
 MAX_INPUTS = 6

@@ -1,23 +1,16 @@
-"""What `dimension` is given: seeds, scales, and sizes that fit in memory."""
+"""What `dimension` is given: seeds, and sizes that fit in memory."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from .arguments import positive, whole
+from .arguments import whole
 from .layered import Layered
-from .limits import MAX_NEURONS, MAX_WEIGHTS, R_RANGE, amount
+from .limits import MAX_NEURONS, MAX_WEIGHTS, amount, broken_limit
 
 
 def generator(seed: int) -> np.random.Generator:
     return np.random.default_rng(whole("seed", seed, least=0))
-
-
-def scale(name: str, value: float) -> float:
-    if not R_RANGE[0] <= (value := positive(name, value)) <= R_RANGE[1]:
-        raise ValueError(f"{name} must be from {R_RANGE[0]:g} to {R_RANGE[1]:g}, not {value:g}")
-    return value
 
 
 def check_size(n: int, most: int = MAX_WEIGHTS, **rows: int) -> None:
@@ -50,7 +43,7 @@ def check_parts(levels: Sequence[Sequence[Layered]]) -> None:
             "levels must be lists of …, 4, 2 and 1 networks, such as [[a, b], [c]], "
             f"not {levels!r:.80}"
         )
-    widths = [2 * counts[-1]]
+    widths: list[int] = []
     for level in levels:
         for part in level:
             if not isinstance(part, Layered) or (part.n, part.outputs) != (2, 1):
@@ -58,8 +51,5 @@ def check_parts(levels: Sequence[Sequence[Layered]]) -> None:
         if len({part.depth for part in level}) > 1:
             raise ValueError("the parts of one level must have the same depth")
         widths += map(sum, zip(*(part.widths for part in level), strict=True))
-    if sum(widths[1:]) > MAX_NEURONS or sum(a * b for a, b in pairwise(widths)) > MAX_WEIGHTS:
-        raise ValueError(
-            f"this tree is past the limit of {MAX_NEURONS:,} neurons or {MAX_WEIGHTS:,} weights, "
-            "zeros included; take fewer levels or smaller parts"
-        )
+    if fault := broken_limit(2 * counts[-1], widths):
+        raise ValueError(f"the tree is past the limit: {fault}; take fewer levels or smaller parts")

@@ -8,8 +8,9 @@ import numpy as np
 
 from .arguments import whole
 from .boxes import Box
+from .functions import box_of
 from .progress import progress
-from .sampling import Floats, box_of, describe, into_box, on_points
+from .sampling import Floats, describe, into_box, on_points
 
 MAX_WEIGHTS = 100_000
 MAX_VALUES = 20_000_000  # points times neurons and inputs

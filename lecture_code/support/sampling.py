@@ -4,15 +4,13 @@ Sampling finds errors; it never proves that there are none. What it returns is a
 function really takes, and so a lower bound on the sup norm.
 """
 
-from collections.abc import Callable, Sequence, Set
-from contextlib import suppress
-from inspect import signature
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .boxes import Box, read_box
+from .functions import as_function
 
 Floats = NDArray[np.float64]
 Sampled = Callable[[Floats], Floats]  # from (points, n) to (points,), or to (points, outputs)
@@ -29,59 +27,6 @@ def describe(point: Floats | Sequence[float]) -> str:
     return f"x = {shown}" if len(point) == 1 else f"x = ({shown})"
 
 
-def is_symbolic(f: Any) -> bool:
-    """Whether f is a SymPy expression, or a list with one in it. This does not load SymPy."""
-    parts = f if isinstance(f, list | tuple) else [f]
-    return any(isinstance(getattr(part, "free_symbols", None), Set) for part in parts)
-
-
-def count_inputs(f: Any) -> int:
-    """How many inputs f needs, or 0 if it does not say."""
-    if is_symbolic(f):
-        from .symbolic import read_expression
-
-        return len(read_expression(f)[0])
-    with suppress(TypeError, ValueError):  # it has no signature
-        needed = (p for p in signature(f).parameters.values() if p.default is p.empty)
-        return sum(p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in needed)
-    return getattr(f, "nin", 0)
-
-
-def box_of(f: Any, R: float | None, box: Any, n: int | None) -> Box:
-    """As `read_box`, where f gives the number of inputs if nothing else does."""
-    sides = read_box(R, box, n)
-    return sides if n or sides[1:] else read_box(R, box, count_inputs(f) or 1)
-
-
-def outputs_at(f: Callable[..., Any], x: Floats) -> NDArray[Any]:
-    """f on numbers; or on arrays of one number, if it is written for arrays; or else NaN."""
-    for inputs in (x, x[:, None].copy()):
-        with suppress(Exception):
-            y = f(*inputs)
-            return np.array(np.hstack(y) if isinstance(y, tuple | list) else y, complex).ravel()
-    return np.array([np.nan])
-
-
-@np.errstate(all="ignore")
-def count_outputs(f: Any, box: ArrayLike) -> int:
-    """How many numbers f returns. If it fails, 1: `on_points` will name the fault."""
-    x = into_box(np.array(0.3183), box)
-    return max(1, len(outputs_at(_function(f, len(x)), x)))
-
-
-def _function(f: Any, n: int) -> Callable[..., Any]:
-    """f itself, or a SymPy expression as a function of n numbers."""
-    if is_symbolic(f):
-        from .symbolic import on_numbers
-
-        return on_numbers(f, n)
-    if not callable(f):
-        raise ValueError(f"f must be a function of {n} number(s), not {f!r:.60}")
-    if getattr(f, "nin", n) != n:  # np.sin(x, y) would quietly write its result into y
-        raise ValueError(f"f takes {getattr(f, 'nin', n)} input(s), but n = {n}")
-    return f
-
-
 def on_points(f: Any, n: int, outputs: int = 1) -> Sampled:
     """Turn f(x₁, …, xₙ), written for arrays, scalars or SymPy, into a function like `net.forward`.
 
@@ -90,7 +35,7 @@ def on_points(f: Any, n: int, outputs: int = 1) -> Sampled:
     >>> on_points(lambda x, y: x if x > y else y, 2)(np.array([[1.0, 2.0], [4.0, 3.0]]))
     array([2., 4.])
     """
-    f, shape = _function(f, n), (outputs,) * (outputs > 1)
+    f, shape = as_function(f, n), (outputs,) * (outputs > 1)
 
     def at(point: Any) -> Any:
         try:

@@ -7,7 +7,8 @@ import numpy as np
 from ...network import Network
 from ...support.boxes import Box
 from ...support.formulas import Formula, NotAFormula
-from ...support.sampling import count_inputs, describe, is_symbolic, outputs_at
+from ...support.functions import count_inputs, is_symbolic, outputs_at
+from ...support.sampling import describe
 from .cells import scattered
 from .elementary import simplified
 from .intervals import Interval
