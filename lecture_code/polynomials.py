@@ -106,16 +106,16 @@ def polynomial(
     """
     options: Any = {"activation": activation, "depth": depth, "method": method, "bits": bits}
     proof = prove(p, eps, R, box, variables=variables, may_centre=True, **options)
-    circuit, p = proof.circuit, proof.circuit.p
+    circuit, target = proof.circuit, proof.circuit.p
     with proof.exact_arithmetic():
         if circuit.layers:
             *early, last = _wired_gates(proof)
             terms = stack([c * last[j] for c, j in circuit.output])
-            net = tree([*early, [terms]], parallel) + p.constant
+            net = tree([*early, [terms]], parallel) + target.constant
         else:
-            net = Network([([[0] * p.n], [p.constant])], proof.sigma)
-        if any(p.centre):  # the gates are for a polynomial in x − centre
-            net = compose(net, affine(np.eye(p.n), np.negative(p.centre)))
+            net = Network([([[0] * target.n], [target.constant])], proof.sigma)
+        if any(target.centre):  # the gates are for a polynomial in x − centre
+            net = compose(net, affine(np.eye(target.n), np.negative(target.centre)))
     return proof.unchecked_promise(net)
 
 

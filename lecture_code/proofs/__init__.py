@@ -65,7 +65,8 @@ def prove(
     With `may_centre`, the circuit may be for `p` in powers of x − (the middle of the box).
     """
     n, terms = read_terms(p, variables)
-    p = Polynomial(terms, terms.pop((), fmpq(0)), read_box(R, box, n), (0.0,) * n)
+    constant = terms.pop((), fmpq(0))
+    p = Polynomial(terms, constant, read_box(R, box, n), (0.0,) * n)
     eps, depth = positive("eps", eps), checked_depth(depth)
     rule = Rule(activations.activation(activation), method)
     if isinstance(bits, str):

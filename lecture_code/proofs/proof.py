@@ -92,9 +92,9 @@ class Proof:
             return False
         if net.depth != 1 or self.sigma.is_relu or any(p.centre):
             return False
-        (W1, b1), (W2, [b2]) = net.layers
+        (W1, b1), (W2, b2) = net.layers
         with self.exact_arithmetic():
-            found = _listed(np.column_stack([W1, b1, W2[0]]).tolist(), b2)
+            found = _listed(np.column_stack([W1, b1, W2[0]]).tolist(), b2.item())
             proved, tolerance = _listed(*self._neurons()), arb(2) ** -(self.bits + GUARD // 2)
             return len(found) == len(proved) and all(
                 abs(x - y) <= tolerance * abs(y) for x, y in zip(found, proved, strict=True)
@@ -102,12 +102,10 @@ class Proof:
 
     def _neurons(self) -> tuple[list[list[arb]], arb]:
         """Each neuron's input weights, bias and output weight; and the output's bias."""
-        neurons, bias, gates = [], self.circuit.p.constant, list(self.circuit.layers[0])
+        p, gates = self.circuit.p, list(self.circuit.layers[0])
+        neurons, bias = [], p.constant
         for coefficient, j in self.circuit.output:
-            s, wires = (
-                self.settings[0][j],
-                np.zeros((len(gates[j].inputs), self.circuit.p.n), object),
-            )
+            s, wires = self.settings[0][j], np.zeros((len(gates[j].inputs), p.n), object)
             for i, y in enumerate(gates[j].inputs):
                 for c, source in y:
                     wires[i, source] = c * s.lam / s.stretch[i]

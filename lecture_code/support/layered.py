@@ -155,6 +155,7 @@ class Layered:
         lows, highs = zip(*self._box or (), strict=True)
         return max(lows), min(highs)
 
+    @np.errstate(invalid="ignore")  # a flag that exact conversion sometimes leaves set
     def __getstate__(self) -> dict[str, Any]:
         """For pickle and copy, which can take fractions but not Arb's balls."""
         plain = np.frompyfunc(exact, 1, 1) if self.bits not in FLOATS else np.asarray

@@ -115,6 +115,17 @@ def test_other_weights_get_no_bound(p, write, slip):
         imitation(p, write, **slip)
 
 
+@pytest.mark.parametrize("bits", [24, 53])
+def test_weights_that_are_rounded_already_get_no_bound(bits):
+    with pytest.raises(ValueError, match="not about these weights"):
+        promised(lc.multiply(eps=0.1, R=1, bits=bits), prove({(1, 1): 1}, eps=0.1, R=1))
+
+
+def test_certified_gives_a_slip_the_bound_that_it_deserves():
+    wrong = gate_for_uv(1e-3, 1.0, lc.activation("tanh"), divisor=2)
+    assert 99 < lc.certified(wrong, lambda u, v: u * v, R=10).bound < 200
+
+
 def test_a_slip_in_the_four_neurons_stops_multiply(monkeypatch):
     slip = partial(gate_for_uv, divisor=2)
     monkeypatch.setattr("lecture_code.multiplication.four_neurons", slip)
