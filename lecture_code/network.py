@@ -57,9 +57,7 @@ class Network(Layered):
     def __add__(self, other: "Network | float") -> "Network":
         if not isinstance(other, Network):
             return compose(self._diagonal(1, other), self)
-        if other.outputs != self.outputs:
-            raise ValueError(f"cannot add networks of {self.outputs} and {other.outputs} outputs")
-        return compose(_adder(self.outputs, self.activation), parallel(self, other))
+        return compose(_adder(self, other, +1), parallel(self, other))
 
     def __mul__(self, c: float) -> "Network":
         if isinstance(c, Network):
@@ -73,7 +71,9 @@ class Network(Layered):
         return -1 * self
 
     def __sub__(self, other: "Network | float") -> "Network":
-        return self + -other
+        if not isinstance(other, Network):
+            return self + -other
+        return compose(_adder(self, other, -1), parallel(self, other))
 
     def __rsub__(self, other: float) -> "Network":
         return -self + other
@@ -116,9 +116,11 @@ class Network(Layered):
         return cls(*read_sequential(module), R=R, box=box)
 
 
-def _adder(m: int, sigma: Activation) -> Network:
-    """(y, z) ↦ y + z. It is in float32, so that it widens no network."""
-    return Network([(np.tile(np.eye(m), 2), np.zeros(m))], sigma, bits=24)
+def _adder(a: Network, b: Network, sign: int) -> Network:
+    """(y, z) ↦ y ± z, for the outputs of a and b. It is in float32, so that it widens neither."""
+    if (m := a.outputs) != b.outputs:
+        raise ValueError(f"cannot add networks of {m} and {b.outputs} outputs")
+    return Network([(np.hstack([np.eye(m), sign * np.eye(m)]), [0] * m)], a.activation, bits=24)
 
 
 def affine(W: Any, b: Any = None) -> Network:

@@ -134,7 +134,8 @@ class Layered:
         """The network with each weight rounded once to `bits`, and the box and bound given."""
         bits = checked_bits(bits, math.inf)
         box = self._box if box is None else read_box(None, box, self.n)
-        net = self._made_from([self], [rounded(pair, bits) for pair in self._maps], box)
+        maps = [m if m[1].dtype.type is FLOATS.get(bits) else rounded(m, bits) for m in self._maps]
+        net = self._made_from([self], maps, box)
         net.bits, net.bound = bits, bound
         return net
 
