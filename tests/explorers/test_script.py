@@ -1,7 +1,8 @@
 """explorers.js on a slow link, offline, after Back, and driven by a deck."""
 
 import shutil
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
@@ -62,14 +63,23 @@ def address(folder):
         server.shutdown()
 
 
+@pytest.fixture(scope="module")
+def tab_of():
+    """One tab for each browser, since opening one costs more than a test."""
+    with ExitStack() as tabs:
+        yield cache(lambda browser: tabs.enter_context(browser.new_context()).new_page())
+
+
 @pytest.fixture
-def page(browser, address, expected):
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        settled(page)
-        yield page
+def page(browser, tab_of, address, expected, folder, tmp_path):
+    """The page at an address of its own, so that nothing is cached or restored."""
+    (folder / tmp_path.name).symlink_to(folder)
+    page, errors = tab_of(browser), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(f"{address}{tmp_path.name}/")
+    settled(page)
+    yield page
+    page.unroute_all(behavior="ignoreErrors")
     assert not errors
 
 
