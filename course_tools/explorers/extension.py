@@ -17,7 +17,7 @@ from course_tools.explorers import frames, markup
 from course_tools.files import remove_other_caches
 from course_tools.internals import relative_uri
 from lecture_code import explore
-from lecture_code.explore import stills, style
+from lecture_code.explore import style
 from lecture_code.explore.definition import STILLS_ONLY
 
 HERE = Path(__file__).parent
@@ -106,13 +106,13 @@ def _write_html(writer: Any, node: ExplorerNode) -> None:
 
 def _write_latex(writer: Any, node: ExplorerNode) -> None:
     explorer = node.explorer().in_print()
-    still = stills.compose(explorer.frame(), explorer.settings())
-    file = "-".join(["explorer", explorer.name, *map(str, explorer.start)]) + ".png"
-    still.save(Path(writer.builder.outdir) / file)
+    drawn = frames.still(explorer, _cache(writer.builder.env))
+    with Image.open(drawn) as still:
+        still.save(Path(writer.builder.outdir) / drawn.name)  # compressed more tightly
     width = min(1, still.width / style.DPI / 7.2)  # a line holds two panels, with a little to spare
     writer.body.append(
         "\n\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\\centering\n"
-        f"\\includegraphics[width={width:.3f}\\linewidth]{{{file}}}\\par\n"
+        f"\\includegraphics[width={width:.3f}\\linewidth]{{{drawn.name}}}\\par\n"
         f"{{\\small {writer.encode(explorer.caption)}\\par}}\n"
         "\\end{minipage}\\par\\medskip\n"
     )

@@ -17,6 +17,7 @@ from course_tools.explorers import inspection
 from course_tools.files import digest, package_folder, write_whole
 from lecture_code import explore
 from lecture_code.explore import stills
+from lecture_code.explore.view import Frame
 
 MOST_IMAGES = 300  # states × panels, for one explorer
 FEW_STATES = 60  # are drawn in less time than it takes to start other processes
@@ -75,7 +76,7 @@ def _save(name: str, folder: Path) -> None:
 
 def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
     """Draw every state, and leave the images in the folder."""
-    name, drawn = explorer.name, []
+    name, printed, drawn = explorer.name, explorer.in_print(), []
     for state in explorer.states():
         try:
             with warnings.catch_warnings(record=True, action="always") as caught:
@@ -87,6 +88,8 @@ def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
                 f"{name} has {len(explorer):,} states, but states × panels may be at most "
                 f"{MOST_IMAGES}: give its controls fewer stops"
             )
+        if state == printed.start:
+            still(printed, folder, frame)
         drawn.append(
             StoredFrame(
                 files=[_store(picture, folder) for picture in frame.pictures],
@@ -100,6 +103,16 @@ def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
             )
         )
     return drawn
+
+
+def still(explorer: explore.Explorer, folder: Path, frame: Frame | None = None) -> Path:
+    """The starting state as one picture for paper. It is drawn only if the folder lacks it."""
+    path = folder / ("-".join(["explorer", explorer.name, *map(str, explorer.start)]) + ".png")
+    if not path.exists():
+        picture = stills.compose(frame or explorer.frame(), explorer.settings())
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole(path, stills.encode(picture, "png", compress_level=1))
+    return path
 
 
 def _store(picture: Image.Image, folder: Path) -> str:

@@ -24,13 +24,13 @@ def compose(frame: Frame, settings: str = "", caption: str = "") -> Image.Image:
     rows = [pictures[first : first + across] for first in range(0, len(pictures), across)]
     texts = [
         (settings, style.MUTED),
-        (f"{frame.readout}  {frame.success}", style.INK),
+        (" · ".join(filter(None, [frame.readout, frame.success])), style.INK),
         (caption, style.MUTED),
     ]
     width = max(sum(picture.width for picture in row) for row in rows)
     width = max(width, TEXT_WIDTH) if any(text.strip() for text, _ in texts) else width
     letters = int((width - 2 * MARGIN) / (0.56 * TYPE))
-    lines = [(line, colour) for text, colour in texts for line in textwrap.wrap(text, letters)]
+    lines = [(line, colour) for text, colour in texts for line in _wrap(text, letters)]
     height = sum(max(picture.height for picture in row) for row in rows)
     still = Image.new("RGB", (width, height + LEADING * len(lines) + MARGIN), style.PAPER)
     top = 0
@@ -45,6 +45,15 @@ def compose(frame: Frame, settings: str = "", caption: str = "") -> Image.Image:
         top += LEADING
         ImageDraw.Draw(still).text((width / 2, top), line, colour, font, anchor="ms")
     return still
+
+
+def _wrap(text: str, letters: int) -> list[str]:
+    """Lines that break between a read-out's items, and inside one only if it is too long."""
+    lines: list[str] = []
+    for item in text.split(" · "):
+        fits = lines and len(f"{lines[-1]} · {item}") <= letters
+        lines += [f"{lines.pop()} · {item}"] if fits else textwrap.wrap(item, letters)
+    return lines
 
 
 def encode(picture: Image.Image, kind: str, **options: Any) -> bytes:

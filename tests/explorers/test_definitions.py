@@ -14,7 +14,18 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 import lecture_code as lc
-from lecture_code.explore import Axis, Choice, LogAxis, Slider, Switch, View, explorer, plots, style
+from lecture_code.explore import (
+    Axis,
+    Choice,
+    LogAxis,
+    Slider,
+    Switch,
+    View,
+    explorer,
+    plots,
+    stills,
+    style,
+)
 from lecture_code.explore.definition import STILLS_ONLY
 from lecture_code.explore.widget import ExplorerWidget
 
@@ -191,6 +202,14 @@ def test_the_manuals_example_runs(tmp_path):
     names["tanh_graph"]().save(tmp_path / "look.png")
     with Image.open(tmp_path / "look.png") as saved:
         assert np.ptp(saved) > 200
+
+
+def test_a_still_breaks_its_readout_between_items():
+    assert stills._wrap("4 bits · λ = 1 · measured error 0.5", 30) == [
+        "4 bits · λ = 1",
+        "measured error 0.5",
+    ]
+    assert stills._wrap("one item that is too long", 16) == ["one item that is", "too long"]
 
 
 def test_one_explorer_loads_neither_the_other_chapters_nor_pyplot():
