@@ -22,8 +22,8 @@ SWITCHED_OFF = LinearSegmentedColormap.from_list("off", ["#fafafb", "#d5d9e0"])
 
 @explorer(
     caption="Four neurons multiply. However tight the tolerance and however wide the box, the "
-    "error stays between the dotted lids at ±ε, until float64 runs out of digits. Only the "
-    "weights change: the neurons use a shorter and shorter piece of σ.",
+    "error stays between the dotted lids at ±ε, until the computer's 16 digits (float64) run out. "
+    "Only the weights change: the neurons use an ever shorter piece of σ, which λ measures.",
     main_panel=1,
     printed={"eps": 0.01, "R": 10},
     eps=Slider("tolerance ε", [1.0, 0.1, 0.01, 1e-4, 1e-6, 1e-8], start=0.1),

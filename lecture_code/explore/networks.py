@@ -50,8 +50,8 @@ def _broken_line(neurons: int, R: float) -> lc.Network:
 
 
 @explorer(
-    caption="Two networks that are within ε of x². The ReLU network must grow as ε shrinks; "
-    "the tanh network only changes its weights.",
+    caption="The errors of two networks that are within ε of x². Each cusp is a corner of the ReLU "
+    "network, which must grow as ε shrinks. The tanh network only changes its weights.",
     printed={"eps": 1e-3},
     R=Slider("half-width R", [1, 2, 4]),
     eps=Slider("tolerance ε", [0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4], start=0.03),
@@ -90,11 +90,15 @@ def depth_gap(view: View) -> None:
         "Wide or deep?",
         alt="On a logarithmic scale the lower bound for one layer climbs past a hundred million "
         "at 32 factors, while the deeper networks stay below a few hundred neurons.",
-        x=Axis(2, 32, "number of factors n"),
+        x=Axis(2, 32, "number of factors n", [6, 10, 20, 30]),
         y=LogAxis(1, 1e9, "neurons"),
         size=style.WIDE,
     )
     two, many = ([lc.plan(n, depth=k, method="lean").neurons for n in ns] for k in (2, None))
-    ax.plot(ns, [math.comb(n, n // 2) for n in ns], label="one layer needs", **style.BOUND)
-    ax.plot(ns, two, label="two layers", color=style.BLUE)
-    ax.plot(ns, many, "o-", label="any depth", color=style.GREEN, markersize=3, linewidth=1)
+    ax.plot(ns, [math.comb(n, n // 2) for n in ns], **style.BOUND)
+    ax.plot(ns, two, color=style.BLUE)
+    ax.plot(ns, many, "o-", color=style.GREEN, markersize=3, linewidth=1)
+    ax.axvline(6, linestyle=":", **style.GUIDE)
+    ax.text(25, 2e7, "one layer needs", ha="right")
+    ax.text(32, 800, "two layers", ha="right")
+    ax.text(32, 10, "any depth", ha="right")

@@ -131,8 +131,8 @@ def test_dark_mode_shows_light_lines_on_a_dark_ground(open_quickly):
     assert np.median(shot) < 40 and np.max(shot) > 180
 
 
-def test_a_deck_fetches_every_frame_before_anyone_asks(site, open_page):
-    page = open_page("about:blank")
+def test_a_deck_fetches_every_frame_unasked_and_shares_the_keys(site, open_page, agreed_state):
+    page = open_page("about:blank", viewport={"width": 1280, "height": 720})
     page.add_init_script(
         "loaded = new Set(); Image = new Proxy(Image, {construct(Plain) {"
         "const image = new Plain(); image.addEventListener('load', () => "
@@ -144,12 +144,7 @@ def test_a_deck_fetches_every_frame_before_anyone_asks(site, open_page):
     assert len(files) > 100
     page.wait_for_function("all => all.every(f => loaded.has(f))", arg=list(files), timeout=120_000)
 
-
-def test_on_a_slide_arrows_move_the_slider_and_a_clicker_turns_the_page(
-    site, open_page, agreed_state
-):
-    page = open_page(site / "slides/multiplication.html", viewport={"width": 1280, "height": 720})
-    page.wait_for_function("Reveal.isReady()")
+    # Arrows move the slider, and a clicker turns the page.
     element = page.locator(".explorer[data-name=multiply]").first
     element.evaluate("e => Reveal.slide(Reveal.getIndices(e.closest('section')).h, 0, 99)")
     slide = page.evaluate("Reveal.getIndices().h")
