@@ -128,6 +128,6 @@ def test_certified_gives_a_slip_the_bound_that_it_deserves():
 
 def test_a_slip_in_the_four_neurons_stops_multiply(monkeypatch):
     slip = partial(gate_for_uv, divisor=2)
-    monkeypatch.setattr("lecture_code.multiplication.four_neurons", slip)
+    monkeypatch.setitem(lc.multiply.__globals__, "four_neurons", slip)
     with pytest.raises(ValueError, match="not about these weights"):
         lc.multiply(eps=0.1, R=1)
