@@ -16,7 +16,8 @@ MULTIPLIER = Problem(
     statement=r"""
 Build a network that multiplies its two inputs $u$ and $v$. Return it as `[(W1, b1), (W2, b2)]`,
 so that $N(x) = W_2 \tanh(W_1 x + b_1) + b_2$. You have two things to choose, the base point $x_0$
-and the scale $\lambda$, and the cases punish a scale that is too small as well as one too large.
+and the scale $\lambda$, and the cases punish a scale that is too small (rounding then swamps the
+result) as well as one too large.
 """,
     ranges=(Real("R", 0.5, 20), Real("eps", "1e-6 * R**2", 0.1)),
     task=Approximate(budget=Budget(inputs=2, neurons=4), target=product, box=BOX),
@@ -51,7 +52,10 @@ SAFE_RADIUS = Problem(
 Take $\sigma(z) = \cos cz$ and $x_0 = 0$, and do not scale. The gate is
 
 $$
-G(u, v) = \frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{-4c^2}.
+\begin{gathered}
+G(u, v) = \\
+\frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{-4c^2}.
+\end{gathered}
 $$
 
 Find the half-width $r$ at which the largest value of $|G(u, v) - uv|$ on $[-r, r]^2$ reaches
@@ -188,7 +192,10 @@ Let $\sigma \colon \mathbb{R} \to \mathbb{R}$ be twice differentiable, with
 $\sigma_2 = \sigma''(0) \ne 0$, and let
 
 $$
-G(u, v) = \frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{4\sigma_2}.
+\begin{gathered}
+G(u, v) = \\
+\frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{4\sigma_2}.
+\end{gathered}
 $$
 
 1. Prove that $G(u, v) = uv$ for all real $u$ and $v$ if and only if

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lecture_code.problems.cases import Case
-from lecture_code.problems.mistakes import CODING_MISTAKES, HINTS
+from lecture_code.problems.mistakes import HINTS, SLIPS
 from lecture_code.problems.model import Outcome, Problem, Rejected, Verdict
 
 
@@ -36,9 +36,9 @@ class Result:
 
     @property
     def hints(self) -> list[str]:
-        """Advice on each mistake, in plain text; then, after a real attempt, the problem's hint."""
+        """Advice on each mistake, in plain text; then the problem's hint, unless all are slips."""
         hints = [HINTS[name] for name in self.mistakes if name in HINTS]
-        return hints if CODING_MISTAKES.issuperset(self.mistakes) else [*hints, self.problem.hint]
+        return hints if SLIPS.issuperset(self.mistakes) else [*hints, self.problem.hint]
 
 
 def judge(problem: Problem, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Result:

@@ -10,6 +10,8 @@ Function = Callable[[Array], Array]
 
 CODING_MISTAKES = frozenset({"blank", "exception", "borrowed", "process", "wrong-form"})
 """Mistakes that say nothing about the mathematics."""
+SLIPS = CODING_MISTAKES | {"zero-bias", "wrong-factor", "offset"}
+"""Mistakes whose own advice is the whole cure. The problem's hint would only mislead."""
 
 HINTS = {
     "blank": "Write the function's body, end it with `return`, and run its cell again.",
@@ -41,7 +43,7 @@ HINTS = {
     ),
     "rounding": (
         "The output weights are so large that rounding swamps the result. A smaller scale λ is not "
-        "always better: take about the largest that the truncation error allows."
+        "always better: take about the largest that the Taylor series' error allows."
     ),
     "wrong-factor": (
         "The network has the right shape and the wrong size. Check the constant in the output "
@@ -49,8 +51,8 @@ HINTS = {
     ),
     "offset": "The network is out by a constant, which the output bias can remove.",
     "scale-too-large": (
-        "The network is right near the origin and drifts away further out: that is truncation "
-        "error. Work out how it grows with both λ and R, and choose λ from that."
+        "The network is right near the origin and drifts away further out: that is the Taylor "
+        "series' error. Work out how it grows with both λ and R, and choose λ from that."
     ),
 }
 

@@ -142,28 +142,25 @@ def _headline(result: Result) -> str:
 
 
 def _report(result: Result) -> str:
-    """The marks, the verdict on each case and the hints, as plain text."""
-    lines = [_headline(result)]
-    rows = list(enumerate(zip(result.cases, result.verdicts, strict=True), 1))
+    """The marks, the hints and the verdict on each case, as plain text."""
+    lines, rows = [], list(enumerate(zip(result.cases, result.verdicts, strict=True), 1))
     if not result.passed and len({verdict.message for verdict in result.verdicts}) == 1:
-        lines.append("Every case fails in the same way. The first:")
-        rows = rows[:1]
+        lines, rows = ["Every case fails in the same way. The first:"], rows[:1]
     first_failure = next((number for number, (_, verdict) in rows if not verdict.passed), None)
     for number, (case, verdict) in rows:
         call = call_text(result.problem, case)
         # The first failing call is given whole, if it is of a size that can be pasted into a cell.
         call = textwrap.shorten(call, 1200 if number == first_failure else 80, placeholder=" …)")
-        lines += [
-            f"{'✓' if verdict.passed else '✗'} {number:>2}. {call}",
-            f"      {verdict.message}",
-        ]
+        lines.append(f"{'✓' if verdict.passed else '✗'} {number:>2}. {call}")
+        lines.append(f"      {verdict.message}")
+    hints = ""
     for hint in result.hints:
         # Two hints can pull opposite ways, so each names its cases.
         numbers = [str(n) for n, (_, verdict) in rows if HINTS.get(verdict.mistake or "") == hint]
         cases = f" for case{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
         label = "Hint" + cases * (0 < len(numbers) < len(rows))
-        lines.append("\n" + textwrap.fill(f"{label}: {hint}", 88, break_on_hyphens=False))
-    return "\n".join(lines)
+        hints += textwrap.fill(f"{label}: {hint}", 88, break_on_hyphens=False) + "\n\n"
+    return f"{_headline(result)}\n{hints}" + "\n".join(lines)
 
 
 def _in_notebook() -> bool:

@@ -73,6 +73,17 @@ def test_the_self_check_agrees_with_the_marking(model, mark, capsys):
     assert re.search(r"Hint for cases 1, 3[\d, ]*: The network is right near the origin", printed)
 
 
+def test_a_slip_gets_its_own_hint_alone_and_above_the_cases(model, capsys):
+    def multiplier(eps, R):
+        hidden, (V, c) = model["multiplier"](eps, R)
+        return [hidden, (2 * V, c)]
+
+    lc.check(multiplier)
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[1].startswith("Hint: The network has the right shape")
+    assert printed.count("Hint") == 1
+
+
 def test_the_self_check_warns_about_borrowing(capsys):
     def multiplier(eps, R):
         return lc.multiply(eps=eps, R=R).layers
