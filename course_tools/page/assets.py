@@ -3,7 +3,6 @@
 So a browser may keep them for ever, and never mixes those of two publications.
 """
 
-import gzip
 import hashlib
 import shutil
 import tarfile
@@ -16,13 +15,7 @@ from course_tools.page.packages import PACKAGES, PINS, Package, fetch
 
 HERE = Path(__file__).parent
 FOLDER = "_static/in-page"
-PYODIDE = (
-    "pyodide-lock.json",
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "python_stdlib.zip",
-)
+PYODIDE = "pyodide.tar.gzip"  # Some hosts would undo a file that ends in .gz or .tgz.
 PYODIDE_NOTICE = """\
 Pyodide {version}, unchanged, under the Mozilla Public License 2.0. It includes CPython, under the
 Python Software Foundation License. Source and licence: https://github.com/pyodide/pyodide
@@ -48,7 +41,7 @@ def write_assets(site: Path, library: Path) -> dict[str, Any]:
             one.name: entry(theirs / one.name / "index.js")["url"] for one in PACKAGES if one.module
         },
         "runtime": {
-            "pyodide": {name: entry(theirs / "pyodide" / f"{name}.gzip") for name in PYODIDE},
+            "pyodide": entry(theirs / "pyodide" / PYODIDE),
             "kernel": entry(ours / "kernel.zip"),
             "wheels": [*(wheel(one) for one in wheels if not one.on_import), own],
             "onImport": {one.on_import: wheel(one) for one in wheels if one.on_import},
@@ -64,28 +57,23 @@ def _write_packages(site: Path) -> Path:
         shutil.rmtree(draft, ignore_errors=True)
         for package, file in fetch(PACKAGES).items():
             (draft / package.name).mkdir(parents=True)
-            for member, content in _contents(package, file).items():
-                (draft / package.name / member).write_bytes(content)
+            _take(package, file, draft / package.name)
         draft.rename(folder)
     remove_other_caches(folder)
     return folder
 
 
-def _contents(package: Package, file: Path) -> dict[str, bytes]:
-    """What the site takes from a package."""
+def _take(package: Package, file: Path, folder: Path) -> None:
+    """Put what the site needs of a package in `folder`."""
     if package.client == "pip":
-        return {file.name: file.read_bytes()}
-    with tarfile.open(file) as archive:
-        members = {
-            member.name.removeprefix("package/"): opened.read()
-            for member in archive
-            if (opened := archive.extractfile(member))
-        }
-    if package.module:
-        return {"index.js": members[package.module], "LICENSE.txt": members["LICENSE"]}
-    # A plain host does not compress. Some would undo a file that ends in .gz.
-    packed = {f"{name}.gzip": gzip.compress(members[name], 6, mtime=0) for name in PYODIDE}
-    return packed | {"NOTICE.txt": PYODIDE_NOTICE.format(version=package.version).encode()}
+        shutil.copy(file, folder)
+    elif package.module:
+        with tarfile.open(file) as archive:
+            for name, member in {"index.js": package.module, "LICENSE.txt": "LICENSE"}.items():
+                (folder / name).write_bytes(archive.extractfile(f"package/{member}").read())  # type: ignore[union-attr]
+    else:
+        shutil.copy(file, folder / PYODIDE)  # still compressed, since a plain host would not do it
+        (folder / "NOTICE.txt").write_text(PYODIDE_NOTICE.format(version=package.version), "utf-8")
 
 
 def _write_scripts(site: Path) -> Path:

@@ -54,10 +54,11 @@ def cache_folder() -> Path:
 def fetch(packages: list[Package]) -> dict[Package, Path]:
     """The file of each package. Only what the cache lacks is downloaded."""
     try:
-        for client, command in (("npm", _npm_pack), ("pip", _pip_download)):
-            if lacking := [one for one in packages if one.client == client and not one.cached()]:
-                _download(command(lacking), lacking)
         files = {package: package.cached() for package in packages}
+        for client, command in (("npm", _npm_pack), ("pip", _pip_download)):
+            if lacking := [one for one in packages if one.client == client and not files[one]]:
+                _download(command(lacking), lacking)
+                files |= {package: package.cached() for package in lacking}
     except OSError as error:
         raise Unavailable(f"the cache in {cache_folder()} cannot be used: {error}") from error
     if wrong := [f"{one.name} {one.version}" for one, file in files.items() if not file]:

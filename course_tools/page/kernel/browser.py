@@ -35,7 +35,6 @@ class Kernel:
 
     def __init__(self, on_import: str, fetch: Callable[[str], Any], post: Callable) -> None:
         self.on_import, self.fetch, self.post = json.loads(on_import), fetch, post
-        sys.dont_write_bytecode = True
         sys.meta_path.append(self)
 
     def run(self, job: str) -> None:
@@ -62,5 +61,5 @@ class Kernel:
             raise ImportError(
                 f"{name} could not be downloaded. Check the connection, and run again"
             )
-        sys.path.append(wheel)  # These are pure Python, which needs no unpacking.
+        install(wheel)  # Read straight from a zip file, each module would be compiled twice.
         return importlib.machinery.PathFinder.find_spec(name)

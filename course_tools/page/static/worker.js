@@ -21,13 +21,13 @@ function fail(error) {
 }
 
 async function start({ pyodide: core, kernel: source, wheels, onImport }, root) {
-  const files = [...Object.values(core), source, ...wheels];
+  const files = [core, source, ...wheels];
   const all = [...files, ...Object.values(onImport)];
   for (const file of all) file.url = new URL(file.url, root).href;
   const held = new Map(await Promise.all(all.map(async (file) => [file, await kept(file)])));
   const bytes = fetchMissing(files, held);
 
-  const pyodide = await loadCore(core, bytes);
+  const pyodide = await loadCore(await untar(await bytes.get(core)), root);
   pyodide.setStdin({ error: true });
   const place = (file, content) => {
     const path = `/tmp/${new URL(file.url).pathname.split("/").at(-1)}`;
@@ -67,21 +67,29 @@ function fetchMissing(files, held) {
   return bytes;
 }
 
-async function loadCore(core, bytes) {
-  const unpacked = {};
-  await Promise.all(Object.entries(core).map(async ([name, file]) => {
-    const stream = new Blob([await bytes.get(file)]).stream().pipeThrough(new DecompressionStream("gzip"));
-    const type = name.endsWith(".wasm") ? "application/wasm" : "text/javascript";
-    unpacked[name] = new Blob([await new Response(stream).arrayBuffer()], { type });
-  }));
-  const load = (name) => import(URL.createObjectURL(unpacked[name]));
+// The files of an npm package, by name. Each follows a block that gives its name and its size in octal.
+async function untar(gzipped) {
+  const BLOCK = 512;
+  const tar = await new Response(new Response(gzipped).body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const files = {};
+  for (let at = 0; at < tar.byteLength; ) {
+    const field = (start, end) => new TextDecoder().decode(tar.slice(at + start, at + end)).split("\0")[0];
+    const [name, size] = [field(0, 100), parseInt(field(124, 136), 8) || 0];
+    files[name.split("/").at(-1)] = new Uint8Array(tar, at + BLOCK, size);
+    at += BLOCK * (1 + Math.ceil(size / BLOCK));
+  }
+  return files;
+}
+
+async function loadCore(files, root) {
+  const load = (name) => import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
   const [{ loadPyodide }, module] = await Promise.all([load("pyodide.mjs"), load("pyodide.asm.mjs")]);
-  // Pyodide fetches its other two files by name. It is given the kept ones.
+  // Pyodide fetches its WebAssembly and its standard library by name. It is given the kept ones.
   const original = self.fetch;
-  self.fetch = async (url) => new Response(unpacked[String(url).split("/").at(-1)]);
+  self.fetch = async (url) => new Response(files[String(url).split("/").at(-1)], { headers: { "Content-Type": "application/wasm" } });
   return loadPyodide({
-    indexURL: new URL(".", core["pyodide.mjs"].url).href,
+    indexURL: root,
     createPyodideModule: module.default,
-    lockFileContents: await unpacked["pyodide-lock.json"].text(),
+    lockFileContents: new TextDecoder().decode(files["pyodide-lock.json"]),
   }).finally(() => (self.fetch = original));
 }
