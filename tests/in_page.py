@@ -12,6 +12,12 @@ PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
 LONG = 600_000  # milliseconds: no test fails because the machine is slow
 PASTE = """(field, text) => field.dispatchEvent(Object.assign(
   new Event("paste", {bubbles: true, cancelable: true}), {clipboardData: {getData: () => text}}))"""
+ENDED = """(result, patience) => new Promise((resolve, reject) => {
+  const look = () => result.ariaBusy === "false" && resolve();
+  new MutationObserver(look).observe(result, {attributes: true});
+  look();
+  setTimeout(reject, patience, new Error("the cell has not ended"));
+})"""
 
 expect.set_options(timeout=60_000)
 
@@ -28,8 +34,8 @@ def button(box, name):
 
 def part(page, name):
     """The box of a problem or a question."""
-    field = page.get_by_label(re.compile(f"^(Code|Proof) for {name}$"))
-    return page.locator(".runnable", has=field)
+    labels = f'[aria-label="Code for {name}"], [aria-label="Proof for {name}"]'
+    return page.locator(".runnable", has=page.locator(labels))
 
 
 def field(box):
@@ -57,7 +63,7 @@ def text_of(box):
 
 def finished(box):
     """The output, once the cell has ended."""
-    expect(box.locator(".cell-result")).to_have_attribute("aria-busy", "false", timeout=LONG)
+    box.locator(".cell-result").evaluate(ENDED, LONG)
     return "\n".join(box.locator(".cell-result > :is(pre, .failure)").all_text_contents())
 
 

@@ -1,10 +1,19 @@
-"""A plain static host, which serves the site under two sub-paths and can be made to fail."""
+"""A plain static host, which serves the site under two sub-paths and can be made to fail;
+and pages that share one Python.
+"""
 
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
+# A page that asks for a worker is given that of the page that opened it, which outlives it.
+SHARE_WORKER = """if (opener) window.Worker = function (...given) {
+  const worker = (opener.worker ??= new opener.Worker(...given));
+  worker.terminate = () => { delete worker.terminate; delete opener.worker; worker.terminate() };
+  return worker;
+}"""
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -32,7 +41,13 @@ class Host(ThreadingHTTPServer):
 
     def __init__(self, site):
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=str(site)))
-        self.asked, self.instead = [], {}
+        self.site, self.asked, self.instead = site, [], {}
+
+    def skip_typesetting(self):
+        """MathJax will still set a student's proof, but not the book's own formulas."""
+        (script,) = self.site.glob("_static/mathjax/*.js")
+        text = b"MathJax.startup = {...MathJax.startup, typeset: false};" + script.read_bytes()
+        self.instead[script.name] = 200, text
 
     def url(self, page, course="course"):
         return f"http://127.0.0.1:{self.server_port}/{course}/{page}.html"
@@ -41,11 +56,62 @@ class Host(ThreadingHTTPServer):
         """A browser may hang up."""
 
 
-@pytest.fixture
-def host(site):
+@pytest.fixture(scope="module")
+def server(site):
     if not (site / "_static/in-page").is_dir():
         pytest.skip("the site was built without Python for the page")  # In CI the build fails.
     with Host(site) as server:
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def host(server):
+    server.asked, server.instead = [], {}
+    return server
+
+
+@pytest.fixture(scope="module")
+def opener(server, chromium):
+    """The pages that this one opens share a cache and one Python, which is slow to start."""
+    with chromium.new_context() as context:
+        context.add_init_script(SHARE_WORKER)
+        server.instead["empty.html"] = 200, b"<link rel=icon href=data:,>"
+        page = context.new_page()
+        page.goto(server.url("empty"))
+        yield page
+
+
+@pytest.fixture
+def visit(opener, host):
+    """`visit(name)` is that page, with no stored work, and without the wait for its formulas.
+
+    As with `open_page`, the test fails if a page logs an error or asks another host for anything.
+    """
+    context, faults = opener.context, []
+    origin = f"http://127.0.0.1:{host.server_port}"
+    near = (f"{origin}/", "blob:", "data:")
+    listeners = {
+        "weberror": lambda error: faults.append(error.error),
+        "console": lambda line: line.type == "error" and faults.append((line.location, line.text)),
+        "request": lambda request: request.url.startswith(near) or faults.append(request.url),
+    }
+
+    def open_tab(name):
+        with opener.expect_popup() as opened:
+            opener.evaluate("void open()")
+        opened.value.goto(host.url(name))
+        return opened.value
+
+    host.skip_typesetting()
+    for event, listener in listeners.items():
+        context.on(event, listener)
+    yield open_tab
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
+    for page in set(context.pages) - {opener}:
+        page.close()
+    stores = {"origin": origin, "storageTypes": "indexeddb,local_storage"}
+    context.new_cdp_session(opener).send("Storage.clearDataForOrigin", stores)
+    assert not faults

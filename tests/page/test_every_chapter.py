@@ -19,8 +19,8 @@ def words(text):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_each_cell_passes_or_says_what_it_needs(name, site, host, open_page):
-    page = open_page(host.url(name))
+def test_each_cell_passes_or_says_what_it_needs(name, site, visit):
+    page = visit(name)
     shown = [cell for cell in page_data(site / f"{name}.html")["cells"] if cell["shown"]]
     expect(page.locator("div.cell")).to_have_count(len(shown))
     expect(page.locator(".cell_input:not(:has(.cell-bar, .cell-note a[download]))")).to_have_count(

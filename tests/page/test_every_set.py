@@ -37,17 +37,17 @@ def total(page):
 
 
 @pytest.mark.parametrize("name", RELEASED[1:])
-def test_the_model_answers_earn_full_marks(name, host, open_page):
-    assignment, page = problem_set(name), open_page(host.url(f"exercises/{name}"))
+def test_the_model_answers_earn_full_marks(name, visit):
+    assignment, page = problem_set(name), visit(f"exercises/{name}")
     fill_in(page, assignment)
     shown = total(page)
     assert marks_shown(shown) == {one.name: one.points for one in assignment.problems}, shown
 
 
-def test_work_goes_from_the_page_to_the_marks(host, open_page, course, tmp_path, capsys):
+def test_work_goes_from_the_page_to_the_marks(visit, course, tmp_path, capsys):
     assignment = problem_set(RELEASED[0])
     first, question = assignment.problems[0], assignment.questions[0]
-    page = open_page(host.url(f"exercises/{assignment.name}"))
+    page = visit(f"exercises/{assignment.name}")
     texts = fill_in(page, assignment)
     proof = 'Since $a<b$ & "c" </script><img src=x>,\n\n$$σ^2 \\ge 0.$$'
     write(part(page, question.name), proof)

@@ -31,8 +31,8 @@ NO_STORAGE = """for (const name of %s) {
 
 
 @pytest.fixture
-def page(host, open_page):
-    return open_page(host.url(PAGE))
+def page(visit):
+    return visit(PAGE)
 
 
 def work(page):
@@ -51,7 +51,9 @@ def earlier(box):
 
 
 @pytest.mark.firefox_too
-def test_work_survives_a_reload_and_a_reset_and_stays_in_its_course(page, host):
+def test_work_survives_a_reload_and_a_reset_and_stays_in_its_course(host, open_page):
+    host.skip_typesetting()
+    page = open_page(host.url(PAGE))
     blank = work(page)
     begin(page)
     page.reload()
@@ -102,6 +104,7 @@ def test_work_survives_a_crash_of_the_whole_browser(host, playwright, need, tmp_
         page.goto(host.url(PAGE))
         return page
 
+    host.skip_typesetting()
     page = start()
     begin(page)
     page.wait_for_function("!Object.keys(localStorage).some(key => key.includes('-work '))")
@@ -229,7 +232,8 @@ def test_a_notebook_from_jupyter_is_read_and_a_wrong_file_changes_nothing(page, 
 
 
 @pytest.mark.firefox_too
-def test_a_proof_is_typeset_and_can_do_nothing_else(page):
+def test_a_proof_is_typeset_and_can_do_nothing_else(host, open_page):
+    page = open_page(host.url(PAGE))
     box = part(page, PROOF)
     preview = box.locator(".proof-preview")
     write(

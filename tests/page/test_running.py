@@ -38,7 +38,7 @@ def test_a_reader_edits_runs_stops_and_resets(site, host, open_page, chapters):
     assert run(first, "import lecture_code as lc\nlc.multiply(eps=0.1, R=1).neurons") == "4"
     runtime = {path for path in host.asked if path.endswith((".whl", ".gzip", "kernel.zip"))}
     assert 15e6 < size(site, runtime) < 19.6e6  # The rest of the 20 MB is for our scripts.
-    assert not [path for path in runtime if "sympy" in path]
+    assert not [path for path in runtime if "sympy" in path or "mpmath" in path]
     expect(first).to_contain_text("32 bits")
 
     # The cell above counts as it now stands, and only what is needed of it runs.
@@ -73,28 +73,30 @@ def test_a_reader_edits_runs_stops_and_resets(site, host, open_page, chapters):
     button(second, "Undo").click()
     assert text_of(second) == "while True: print('on and on')"
 
-    host.instead["sympy"] = 200, b"<h1>Please log in</h1>"
-    expand = "import sympy\nsympy.expand((sympy.Symbol('x') + 1) ** 2)"
-    assert "sympy could not be downloaded" in run(first, expand)
+    host.instead["mpmath"] = 200, b"<h1>Please log in</h1>"
+    quarter = "import mpmath\nmpmath.mpf(1) / 4"
+    assert "mpmath could not be downloaded" in run(first, quarter)
     host.instead.clear()
-    assert run(first) == "x**2 + 2*x + 1"
+    assert run(first) == "mpf('0.25')"
 
     asked = len(host.asked)
+    host.skip_typesetting()
     page.goto(host.url(chapters[1]))
-    assert run(cells(page).first, "import mpmath\nmpmath.mpf(1) / 4") == "mpf('0.25')"
+    assert run(cells(page).first, quarter) == "mpf('0.25')"
     assert not [path for path in host.asked[asked:] if path.endswith((".whl", ".gzip", ".zip"))]
 
 
 @pytest.mark.parametrize(("status", "advice"), [(404, "reload the page"), (503, "error 503")])
 def test_a_refused_download_says_why(status, advice, host, chromium, chapters):
+    host.skip_typesetting()
     host.instead[".whl"] = host.instead[".gzip"] = status, b""
     with chromium.new_page() as page:  # It logs an error, which `open_page` would not allow.
         page.goto(host.url(chapters[0]))
         assert advice in run(cells(page).first)
 
 
-def test_the_download_shows_its_progress(host, open_page, chapters):
-    page = open_page(host.url(chapters[0]))
+def test_the_download_shows_its_progress(visit, chapters):
+    page = visit(chapters[0])
     box = cells(page).first
     box.locator(".cell-status").evaluate(
         "e => { window.said = []; new MutationObserver(() => said.push(e.textContent))"
@@ -103,10 +105,12 @@ def test_the_download_shows_its_progress(host, open_page, chapters):
     button(box, "Run").click()
     page.wait_for_function("new Set(said.filter(text => text.includes(' MB'))).size > 3")
     assert page.evaluate("said.find(text => text.includes(' MB'))").startswith("Downloading")
+    button(box, "Stop").dispatch_event("click")
 
 
 @pytest.mark.firefox_too
 def test_the_keyboard_is_never_trapped(host, open_page, chapters):
+    host.skip_typesetting()
     page = open_page(host.url(chapters[0]))
     box = cells(page).first
     book = text_of(box)
@@ -126,8 +130,8 @@ def test_the_keyboard_is_never_trapped(host, open_page, chapters):
     expect(button(box, "Run")).to_be_focused()
 
 
-def test_what_is_typed_before_the_editor_has_loaded_is_kept(host, open_page, chapters):
-    page, held = open_page(host.url(chapters[0])), []
+def test_what_is_typed_before_the_editor_has_loaded_is_kept(visit, chapters):
+    page, held = visit(chapters[0]), []
     page.route("**/codemirror.js", lambda route: held.append(route))
     box = cells(page).first
     box.locator("textarea").fill("early")
