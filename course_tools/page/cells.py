@@ -2,11 +2,12 @@
 
 import ast
 import re
+from itertools import chain
 from typing import Any
 
 from nbformat import NotebookNode
 
-from course_tools.page.kernel.needs import Statement, needed, statements
+from course_tools.page.kernel.needs import Statement, direct_needs, needed, statements
 from course_tools.page.packages import PYTHON
 from course_tools.problems.written import PLACEHOLDER
 
@@ -24,35 +25,31 @@ def chapter_cells(notebook: NotebookNode, shown: list[int]) -> list[dict[str, An
     Of a cell that is not shown, only the statements that another needs are published.
     """
     code = {i: cell for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
-    above: list[Statement] = []
-    used: set[Statement] = set()
-    lacks = {}
-    for i, cell in code.items():
-        own = statements(cell.source, str(i))
-        if i in shown:
-            earlier = needed(above, own)
-            used.update(earlier)
-            tagged = (TAG in code[int(one.cell)].metadata.get("tags", []) for one in earlier + own)
-            is_magic = cell.source.strip() and any(one.is_broken for one in own)
-            lacks[i] = (
-                _lacked(own) or _lacked(earlier) or "Jupyter" * (any(tagged) or bool(is_magic))
-            )
-        above += own
+    own = {i: statements(cell.source, str(i)) for i, cell in code.items()}
+    needs = direct_needs(chain(*own.values()))
+    earlier = {i: needed(needs, own[i]) for i in code if i in shown}
+    used = set(chain(*earlier.values()))
+    lacked = {one: _lacked(one) for one in needs}
 
-    def source(i: int) -> str:
-        kept = (ast.unparse(one.tree) for one in above if one in used and one.cell == str(i))
-        return code[i].source if i in shown else "\n".join(kept)
+    def describe(i: int) -> dict[str, Any]:
+        if i not in shown:
+            source = "\n".join(ast.unparse(one.tree) for one in own[i] if one in used)
+            return {"source": source, "shown": False, "lacks": ""}
+        running = own[i] + earlier[i]
+        lacks = next(filter(None, map(lacked.get, running)), "")
+        is_magic = any(one.is_broken for one in own[i])
+        is_tagged = any(TAG in code[int(one.cell)].metadata.get("tags", []) for one in running)
+        if not lacks and (is_magic or is_tagged):
+            lacks = "Jupyter"
+        return {"source": code[i].source, "shown": True, "lacks": lacks}
 
-    return [{"source": source(i), "shown": i in shown, "lacks": lacks.get(i, "")} for i in code]
+    return list(map(describe, code))
 
 
-def _lacked(found: list[Statement]) -> str:
-    """The first package that these statements use, and the page does not have."""
-    trees = [ast.walk(one.tree) for one in found]
+def _lacked(statement: Statement) -> str:
+    """The first package that it uses, and the page does not have."""
     kinds = (ast.Attribute, ast.Import, ast.ImportFrom)
-    text = "\n".join(
-        ast.unparse(node) for tree in trees for node in tree if isinstance(node, kinds)
-    )
+    text = "\n".join(ast.unparse(one) for one in ast.walk(statement.tree) if isinstance(one, kinds))
     return next((package for package, sign in _SIGNS.items() if sign.search(text)), "")
 
 

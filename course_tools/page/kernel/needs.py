@@ -8,7 +8,7 @@ import dis
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import CodeType
 
@@ -29,6 +29,9 @@ class Statement:
     reads: set[str] = field(default_factory=lambda: {_STAR})
     binds: set[str] = field(default_factory=set)
     later: set[str] = field(default_factory=set)
+
+
+Needs = dict[Statement, set[Statement]]
 
 
 @dataclass
@@ -54,18 +57,24 @@ def statements(source: str, cell: str) -> list[Statement]:
         return [Statement(cell, ast.Module([], []), is_broken=True, binds=binds)]
 
 
-def needed(above: list[Statement], own: list[Statement]) -> list[Statement]:
-    """Those of the statements `above` that must run before a cell's `own`, in order.
+def needed(needs: Needs, own: list[Statement]) -> list[Statement]:
+    """The other statements that must run before a cell's `own`, in order.
 
-    >>> above = statements("x = 1; y = [x]; z = 2; print(y); y.append(3)", "above")
-    >>> [ast.unparse(one.tree) for one in needed(above, statements("len(y)", "own"))]
+    >>> *above, last = statements("x = 1; y = [x]; z = 2; print(y); y.append(3); len(y)", "cell")
+    >>> [ast.unparse(one.tree) for one in needed(direct_needs([*above, last]), [last])]
     ['x = 1', 'y = [x]', 'y.append(3)']
     """
+    wanted = _closure(set(own), needs) - set(own)
+    return [one for one in needs if one in wanted]
+
+
+def direct_needs(program: Iterable[Statement]) -> Needs:
+    """For each statement, the earlier ones that made or changed what it reads."""
     names: dict[str, _Name] = defaultdict(_Name)
     changers: dict[object, set[Statement]] = defaultdict(set)
     later: dict[str, set[str]] = defaultdict(set)
-    needs: dict[Statement, set[Statement]] = {}
-    for one in [*above, *own]:
+    needs: Needs = {}
+    for one in program:
         reads = _closure(one.reads, later)
         values = {value for name in reads for value in names[name].values}
         needs[one] = {maker for name in reads for maker in names[name].makers}
@@ -82,8 +91,7 @@ def needed(above: list[Statement], own: list[Statement]) -> list[Statement]:
         for name in changed:
             for value in before[name] | names[name].values:
                 changers[value].add(one)
-    wanted = _closure(set(own), needs)
-    return [one for one in above if one in wanted]
+    return needs
 
 
 def _closure(start: set, links: dict) -> set:

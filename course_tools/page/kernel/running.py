@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from .errors import describe
-from .needs import needed, statements
+from .needs import direct_needs, needed, statements
 from .printing import Printed
 
 Cell = dict[str, str]  # its `name`, for tracebacks, and its `source`
@@ -59,7 +59,7 @@ def _run_needed(job: dict[str, Any], names: dict[str, Any], send: Send) -> None:
     cells = {_file(cell): cell for cell in job["above"]}
     above = [one for file, cell in cells.items() for one in statements(cell["source"], file)]
     own = [one for cell in job["cells"] for one in statements(cell["source"], _file(cell))]
-    for one in needed(above, own):
+    for one in needed(direct_needs(above + own), own):
         send({"status": f"Running what it needs from {cells[one.cell]['name']}…"})
         code = cells[one.cell]["source"] if one.is_broken else one.tree
         exec(compile(code, one.cell, "exec"), names)
