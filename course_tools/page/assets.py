@@ -81,6 +81,7 @@ def _write_scripts(site: Path) -> Path:
     shutil.copytree(HERE / "static", folder, dirs_exist_ok=True)
     with zipfile.ZipFile(folder / "kernel.zip", "w") as archive:
         for path in sorted((HERE / "kernel").glob("*.py")):
-            archive.writestr(zipfile.ZipInfo(f"_page_kernel/{path.name}"), path.read_bytes())
+            name = path.name if path.stem == "sitecustomize" else f"_page_kernel/{path.name}"
+            archive.writestr(zipfile.ZipInfo(name), path.read_bytes())
     remove_other_caches(folder)
     return folder

@@ -61,5 +61,5 @@ class Kernel:
             raise ImportError(
                 f"{name} could not be downloaded. Check the connection, and run again"
             )
-        install(wheel)  # Read straight from a zip file, each module would be compiled twice.
+        sys.path.append(wheel)  # These are pure Python, which needs no unpacking.
         return importlib.machinery.PathFinder.find_spec(name)

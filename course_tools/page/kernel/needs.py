@@ -10,6 +10,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from types import CodeType
 
 _USED_UP = re.compile(r"\b(default_rng|RandomState|Random|iter|count|cycle)\(")
@@ -46,6 +47,7 @@ class _Name:
     is_used_up: bool = False
 
 
+@cache  # Each run reads all the cells above again.
 def statements(source: str, cell: str) -> list[Statement]:
     """A cell's statements. One that Python cannot read is a single, broken statement."""
     try:

@@ -27,14 +27,17 @@ async function start({ pyodide: core, kernel: source, wheels, onImport }, root) 
   const held = new Map(await Promise.all(all.map(async (file) => [file, await kept(file)])));
   const bytes = fetchMissing(files, held);
 
-  const pyodide = await loadCore(await untar(await bytes.get(core)), root);
+  const pyodide = await loadCore(await untar(await bytes.get(core)), {
+    indexURL: root,
+    env: { PYTHONPATH: "/kernel.zip" },
+    fsInit: async (FS) => FS.writeFile("/kernel.zip", new Uint8Array(await bytes.get(source))),
+  });
   pyodide.setStdin({ error: true });
   const place = (file, content) => {
     const path = `/tmp/${new URL(file.url).pathname.split("/").at(-1)}`;
     pyodide.FS.writeFile(path, new Uint8Array(content));
     return path;
   };
-  pyodide.pyimport("sys").path.append(place(source, await bytes.get(source)));
   const browser = pyodide.pyimport("_page_kernel.browser");
   for (const wheel of wheels) browser.install(place(wheel, await bytes.get(wheel)));
   await forgetAllBut(all, root);
@@ -81,14 +84,14 @@ async function untar(gzipped) {
   return files;
 }
 
-async function loadCore(files, root) {
+async function loadCore(files, options) {
   const load = (name) => import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
   const [{ loadPyodide }, module] = await Promise.all([load("pyodide.mjs"), load("pyodide.asm.mjs")]);
   // Pyodide fetches its WebAssembly and its standard library by name. It is given the kept ones.
   const original = self.fetch;
   self.fetch = async (url) => new Response(files[String(url).split("/").at(-1)], { headers: { "Content-Type": "application/wasm" } });
   return loadPyodide({
-    indexURL: root,
+    ...options,
     createPyodideModule: module.default,
     lockFileContents: new TextDecoder().decode(files["pyodide-lock.json"]),
   }).finally(() => (self.fetch = original));
