@@ -26,8 +26,10 @@ def test_each_cell_passes_or_says_what_it_needs(name, site, visit):
     expect(page.locator(".cell_input:not(:has(.cell-bar, .cell-note a[download]))")).to_have_count(
         0
     )
-    for note in page.locator(".cell:has(.cell-note)").all():
-        assert re.search(r"explore|plt|matplotlib|SciPy|PyTorch|Jupyter", note.text_content())
+    for text in page.locator(".cell:has(.cell-note)").all_text_contents():
+        assert re.search(r"explore|plt|matplotlib|SciPy|PyTorch|Jupyter", text)
+    for text in page.locator(".cell:has(.cell_output input) .cell-note").all_text_contents():
+        assert text.startswith("The controls below work here.")
     faults = []
     for box in page.locator(".runnable").all():
         in_the_book = "\n".join(box.locator(".cell_output pre").all_text_contents())
@@ -36,3 +38,5 @@ def test_each_cell_passes_or_says_what_it_needs(name, site, visit):
         if not is_done or (in_the_book and words(output) != words(in_the_book)):
             faults.append(f"{box.locator('.code-box').text_content()[:70]}\n{output}\n")
     assert not faults, "\n".join(faults)
+    for text in page.locator(".runnable:has(.cell_output img) .cell-result").all_text_contents():
+        assert "cannot draw this cell's picture" in text

@@ -42,6 +42,7 @@ def test_the_model_answers_earn_full_marks(name, visit):
     fill_in(page, assignment)
     shown = total(page)
     assert marks_shown(shown) == {one.name: one.points for one in assignment.problems}, shown
+    assert page.locator(".score.full").count() == len(assignment.problems)
 
 
 def test_work_goes_from_the_page_to_the_marks(visit, course, tmp_path, capsys):
@@ -67,6 +68,7 @@ def test_work_goes_from_the_page_to_the_marks(visit, course, tmp_path, capsys):
     verdict = run(part(page, first.name), wrong)
     assert verdict.strip() == capsys.readouterr().out.strip()
     assert "Hint" in verdict
+    assert marks_shown(part(page, first.name).locator(".score:not(.full)").text_content())
     total(page)
     shutil.move(download(page, tmp_path), tmp_path / "class/wrong.ipynb")
 

@@ -10,9 +10,10 @@ from playwright.sync_api import expect
 
 @pytest.fixture(scope="module")
 def chapters(site):
-    """Those whose first two runnable cells are not folded away, the shortest first."""
-    found = {name: page_data(site / f"{name}.html").get("cells", []) for name in PAGES}
-    return sorted((name for name in found if len(found[name]) > 8), key=lambda n: len(found[n]))
+    """Those that have plenty of cells, the lightest first."""
+    paths = {name: site / f"{name}.html" for name in PAGES}
+    found = [name for name in PAGES if len(page_data(paths[name]).get("cells", [])) > 8]
+    return sorted(found, key=lambda name: paths[name].stat().st_size)
 
 
 def cells(page):
@@ -50,14 +51,17 @@ def test_a_reader_edits_runs_stops_and_resets(site, host, open_page, chapters):
         "    assert area == 10, 'no'",
         "AssertionError: no",
     ]
+    write(first, "area = 1 / 0")
+    label = first.locator(".cell-name").text_content()
+    assert run(second, "area").startswith(f"In {label}, line 1:")
     assert "No module named 'scipy'" in run(second, "import scipy.optimize")
     expect(second.locator(".cell-note")).to_contain_text("needs SciPy")
     assert second.locator(".cell-note a").get_attribute("href").endswith(f"{chapters[0]}.ipynb")
 
+    write(first, "6 * 7")
     write(second, "while True: print('on and on')")
     page.keyboard.press("Shift+Enter")
     expect(second.locator(".printed")).to_contain_text("on and on")
-    write(first, "6 * 7")
     button(first, "Run").click()
     expect(first).to_contain_text("Waiting for another cell")
     asked = len(host.asked)

@@ -10,7 +10,9 @@ export function button(name, onclick, properties = {}) {
   return make("button", { type: "button", onclick, ...properties }, name);
 }
 
+export const cellNote = (...children) => make("p", { className: "cell-note" }, ...children);
+
 // "… needs SciPy, which the page does not have. Download the notebook."
 export function lackNote(subject, lacked, ...remedy) {
-  return make("p", { className: "cell-note" }, `${subject} needs ${lacked}, which the page does not have. `, ...remedy);
+  return cellNote(`${subject} needs ${lacked}, which the page does not have. `, ...remedy);
 }

@@ -1,6 +1,8 @@
 // A cell's outputs, kept as a notebook keeps them, and shown as plain text.
 import { make } from "./dom.js";
 
+const SCORE = /^(\w+: [\d.]+ of \d+ points \(\d+ of \d+ cases pass\)\.)$/m; // a self-check's first line
+
 export function addOutput(outputs, output) {
   const last = outputs.at(-1);
   if (output.output_type === "stream" && last?.name === output.name) last.text += output.text;
@@ -14,5 +16,10 @@ export function outputElement(output) {
   // A carriage return starts its line again, as in a line of progress.
   const shown = text.replace(/^[^\n]*\r(?!\n)/gm, "").trimEnd();
   const kind = output.output_type === "error" ? "error" : output.name ?? "value";
-  return shown ? make("pre", { className: `printed ${kind}`, tabIndex: 0 }, shown) : [];
+  return shown ? make("pre", { className: `printed ${kind}`, tabIndex: 0 }, ...withScores(shown)) : [];
+}
+
+function withScores(text) {
+  const score = (line) => make("strong", { className: /\((\d+) of \1 /.test(line) ? "score full" : "score" }, line);
+  return text.split(SCORE).map((piece, i) => (i % 2 ? score(piece) : piece));
 }

@@ -1,5 +1,5 @@
 // The Run and Stop buttons of a cell, its line of status, and the output beneath it.
-import { button, make } from "./dom.js";
+import { button, cellNote, make } from "./dom.js";
 import { addOutput, hasError, outputElement } from "./outputs.js";
 
 export class Runner {
@@ -37,7 +37,7 @@ export class Runner {
     this.#stop = this.python.run(job, (message) => {
       if (message.output) addOutput(outputs[message.cell], message.output);
       if (message.lacks) notes.set(message.lacks, this.lackNote(message.lacks));
-      if (message.warning) notes.set(message.warning, make("p", { className: "cell-note" }, message.warning));
+      if (message.warning) notes.set(message.warning, cellNote(message.warning));
       if (message.status) this.#report(message);
       else if (message.done || message.failure || message.stopped) this.#finish(message, outputs, notes);
       else this.#frame ??= requestAnimationFrame(() => this.show(outputs.flat(), notes.values()));
