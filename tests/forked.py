@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 # None of these may import lecture_code, as a course under test may have its own.
 PRELOADED = """
 course_tools.cli course_tools.site.build course_tools.site.downloads course_tools.site.look
-flint jupyter_book.cli.main matplotlib.backends.backend_agg matplotlib.figure pytest
+flint jupyter_book.cli.main matplotlib.backends.backend_agg matplotlib.figure
+jupytext pytest
 sphinx.builders.epub3 sphinx.builders.latex sphinx.domains.c sphinx.domains.cpp sphinx.ext.autodoc
 sphinx_exercise sphinx_external_toc.events sphinx_proof sphinxcontrib.bibtex
 """

@@ -162,6 +162,23 @@ Stop here.
 """
 
 
+class Toy:
+    def __init__(self, root):
+        self.root, self.site = root, root / "_build/html"
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text, encoding="utf-8")
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text(encoding="utf-8")
+        assert old in text
+        self.write(name, text.replace(old, new, 1))
+
+    def built(self, name):
+        return (self.site / name).read_text(encoding="utf-8")
+
+
 def write_config(root, html=None, **keys):
     """The course's settings, less whatever an instructor has made their own, and with `keys`."""
     config = yaml.safe_load((ROOT / "_config.yml").read_bytes())

@@ -1,11 +1,14 @@
 """A course of two short chapters, with the real settings and a copy of the real library."""
 
 import shutil
+import venv
 from pathlib import Path
 
 import nbformat
 import pytest
-from toy_course import write_config
+from toy_course import Toy, write_config
+
+from course_tools.files import package_folder
 
 ROOT = Path(__file__).parents[2]
 HEAD = "---\nfile_format: mystnb\nkernelspec: {name: python3, display_name: Python 3}\n---\n"
@@ -74,23 +77,6 @@ PAGES = {
 }
 
 
-class Toy:
-    def __init__(self, root):
-        self.root, self.site = root, root / "_build/html"
-
-    def write(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text, encoding="utf-8")
-
-    def edit(self, name, old, new):
-        text = (self.root / name).read_text(encoding="utf-8")
-        assert old in text
-        self.write(name, text.replace(old, new, 1))
-
-    def built(self, name):
-        return (self.site / name).read_text(encoding="utf-8")
-
-
 @pytest.fixture(scope="session")
 def built_toy(tmp_path_factory, course):
     """Built once. Read it, and change only a copy (`toy`)."""
@@ -119,12 +105,17 @@ def built_toy(tmp_path_factory, course):
     return toy
 
 
-@pytest.fixture
-def warm_build(site, tmp_path):
-    """A new build folder, in which the real chapters are already run and their frames drawn."""
-    for cache in (".jupyter_cache", ".explorers"):
-        shutil.copytree(site.parent / cache, tmp_path / "_build" / cache)
-    return tmp_path / "_build"
+@pytest.fixture(scope="session")
+def new_environment():
+    """`new_environment(folder)` makes one with only pip, and gives its folder of packages."""
+
+    def make(folder):
+        venv.create(folder, symlinks=True)
+        packages = next(folder.glob("lib/*/site-packages"))
+        (packages / "pip").symlink_to(package_folder("pip"))  # installing it takes seconds
+        return packages
+
+    return make
 
 
 @pytest.fixture

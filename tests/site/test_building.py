@@ -5,9 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
+import forked
 import pytest
 from toy_course import indexed
 
@@ -28,47 +28,19 @@ def test_a_formula_straight_after_a_line_of_text_is_typeset(built_toy):
     assert "$" not in page
 
 
-def test_each_edit_shows_in_the_next_build(toy, course):
-    assert course("build", toy.root).returncode == 0
-    assert "Theorem 1.1" in toy.built("chapters/second.html")
-
-    lemma = "```{prf:lemma}\n:label: lem-new\nNew.\n```\n\n"
-    toy.edit("chapters/first.md", "```{prf:theorem}", lemma + "```{prf:theorem}")
-    toy.edit("_toc.yml", "- file: chapters/spare\n", "")
-    result = course("build", toy.root)
-    assert result.returncode == 0, result.stderr
-    assert "Ran first.md" not in result.stdout
-    assert "Theorem 1.2" in toy.built("chapters/second.html")
-    assert not list(toy.site.rglob("spare*"))
-    assert "wombat" not in str(indexed(toy.site))
-    assert "spare" not in toy.built("chapters/index.html")
-
-    assert "edition 1" in toy.built("chapters/first.html")
-    toy.edit("lecture_code/__init__.py", "__all__ =", "EDITION = 2\n__all__ =")
-    assert course("build", toy.root).returncode == 0
-    assert "edition 2" in toy.built("chapters/first.html")
-    with zipfile.ZipFile(next(toy.site.rglob("*.whl"))) as wheel:
-        assert b"EDITION = 2" in wheel.read("lecture_code/__init__.py")
-
-
-def test_warnings_fail_the_build_every_time_and_under_either_command(toy, course):
-    toy.write("chapters/second.md", "# Second\n\n```{nonsense}\n```\n")
-    first = course("build", toy.root)
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", toy.root]
-    second = subprocess.run(command, capture_output=True, text=True, check=False)
-    for result in (first, second):
-        assert result.returncode != 0
-        assert "nonsense" in result.stderr
-
-
-def test_a_picture_without_alt_text_a_dead_reference_and_stderr_are_warnings(toy, course):
+def test_each_fault_is_a_warning_that_fails_every_build_under_either_command(toy, course):
     shutil.copy(toy.site / "_static/logo.svg", toy.root / "chapters")
-    toy.write("chapters/second.md", "# Second\n\n![](logo.svg) {prf:ref}`thm-absent`\n")
+    names = ["multiplication.five_neurons", "multiplication", "polynomials.polynomial"]
+    blocks = [f"```{{source}} lecture_code.{name}\n```" for name in names]
+    faulty = ["![](logo.svg) {prf:ref}`thm-absent`", "```{nonsense}\n```", *blocks]
+    toy.write("chapters/second.md", "\n\n".join(["# Second", *faulty]))
     toy.edit("chapters/spare.md", "\n1\n", "\nimport warnings; warnings.warn('careless')\n")
-    result = course("build", toy.root)
-    assert result.returncode == 1
-    for cause in ("no alt text", "thm-absent", "spare.md:13: WARNING: stderr"):
-        assert cause in result.stderr
+    causes = ["no alt text", "thm-absent", "nonsense", "spare.md:13: WARNING: stderr"]
+    causes += ["cannot find", "is not a function", "too wide to print"]
+    for result in course("build", toy.root), forked.run("jupyter-book", "build", toy.root):
+        assert result.returncode == 1
+        warnings = " ".join(re.findall(r".*(?:WARNING|ERROR): .*", result.stderr))
+        assert [cause for cause in causes if cause not in warnings] == []
 
 
 def test_an_exception_fails_the_build_and_names_its_chapter(toy, course):
@@ -132,9 +104,11 @@ def test_course_from_a_wheel_builds_a_copy_with_no_code_of_its_own(toy, tmp_path
     run("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     installed = tmp_path / "installed"
     wheel = next(tmp_path.glob("*.whl"))
-    run("-m", "pip", "install", "--no-deps", "--no-index", "--target", installed, wheel)
+    options = ["--no-deps", "--no-index", "--no-compile", "--target", installed]
+    run("-m", "pip", "install", *options, wheel)
     shutil.rmtree(toy.root / "lecture_code")
     shutil.rmtree(toy.root / "_build")
+    toy.edit("_toc.yml", "- file: chapters/first\n", "")
     toy.edit("chapters/spare.md", "\n1\n", "\nimport lecture_code; print(lecture_code.__file__)\n")
     elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
     where = run("-c", "import course_tools; print(course_tools.__file__)", **elsewhere)

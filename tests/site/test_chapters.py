@@ -3,10 +3,9 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import forked
 import pytest
 import yaml
 
@@ -16,9 +15,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def nbval(folder, *arguments):
-    command = [sys.executable, "-m", "pytest", "--nbval", "-q", *arguments]
     env = os.environ | {"PYTHONPATH": str(folder)}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    return forked.run("pytest", "--nbval", "-q", *arguments, cwd=folder, env=env)
 
 
 def test_every_cell_of_every_chapter_is_collected():

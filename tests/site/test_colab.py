@@ -7,7 +7,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -26,18 +25,19 @@ def pip(python, *arguments):
 
 
 def installed(python):
-    return set(pip(python, "list", "--format=freeze").stdout.split())
+    return {path.name for path in python.parents[1].glob("lib/*/site-packages/*.dist-info")}
 
 
 @pytest.fixture
-def colab(pytestconfig, tmp_path, monkeypatch):
+def colab(new_environment, pytestconfig, tmp_path, monkeypatch):
     """The Python of an environment like Colab's, without the library. Its kernel is "colab"."""
     monkeypatch.delenv("PYTHONPATH", raising=False)
     home = pytestconfig.cache.mkdir("colab")
     python = home / "bin/python"
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-    pip(python, "uninstall", "--yes", "does-size-matter")
+        new_environment(home)
+    else:
+        pip(python, "uninstall", "--yes", "does-size-matter")
     if (result := pip(python, "install", "--no-compile", "--requirement", PINS)).returncode:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"Colab's versions cannot be installed: {result.stderr[-500:]}")

@@ -1,10 +1,8 @@
 """A downloaded notebook installs the library by itself, and keeps it up to date."""
 
 import os
-import shutil
 import subprocess
 import time
-import venv
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -40,18 +38,12 @@ def weeks(tmp_path_factory):
     return wheels
 
 
-@pytest.fixture(scope="module")
-def bare(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bare")
-    venv.create(folder, with_pip=True)
-    return folder
-
-
 @pytest.fixture
-def student(bare, tmp_path):
+def student(new_environment, tmp_path):
     """`student(wheel)` runs a first cell in a new environment, with no network and no file."""
-    home = shutil.copytree(bare, tmp_path / "venv", symlinks=True)
-    offline = os.environ | {"PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1", "PYTHONPATH": ""}
+    home = tmp_path / "venv"
+    quick = {"PIP_COMPILE": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    offline = os.environ | quick | {"PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1", "PYTHONPATH": ""}
 
     def run(wheel, address="", before="", after=LIST_SETS, **settings):
         script = "\n".join([before, first_cell(wheel, address).source, after])
@@ -59,7 +51,7 @@ def student(bare, tmp_path):
         result = subprocess.run([home / "bin/python", "-"], input=script, check=False, **options)
         return result.stdout.strip() + result.stderr
 
-    run.packages = next(home.glob("lib/*/site-packages"))
+    run.packages = new_environment(home)
     return run
 
 

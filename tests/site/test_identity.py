@@ -1,5 +1,6 @@
-"""An instructor's title, name and pictures, set once in `_config.yml`."""
+"""An instructor's title, name and pictures, set once in `_config.yml`; and their book in print."""
 
+import re
 import subprocess
 
 import pytest
@@ -10,6 +11,7 @@ from toy_course import write_config, write_small_course
 TITLE = r"R&D <b>101</b>: 50% of $$x_1$$ #{\bf σ}"
 AUTHORS = ["Zoë O'Neil & <i>Co</i>", r"A\B ~^ Łøß"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><path d="M0 0h9v3H0z"/></svg>'
+HEIGHTS = [20, 20, 20, 36, 3, 17, 30, 12, 12, 12, 12, 120]  # of the listings, in lines
 CREDITS = ("Does Size Matter?", "CC BY 4.0", "Oscar I. Hernandez")
 
 
@@ -21,6 +23,8 @@ def output(*command):
 def adopted(course, tmp_path_factory):
     """Built as it came, and again after the edit."""
     root = write_small_course(tmp_path_factory.mktemp("my course"))
+    blocks = ("```text\n" + f"[matrix{i} 0 1]\n" * rows + "```" for i, rows in enumerate(HEIGHTS))
+    (root / "chapters/squares.md").write_text("\n\nNext:\n\n".join(["# Squares", *blocks]))
     assert course("build", root).returncode == 0
     (root / "our logo #1.SVG").write_text(SVG)
     Image.new("RGB", (16, 16), "red").save(root / "icon.png")
@@ -55,19 +59,31 @@ def test_the_front_page_takes_the_title(adopted, open_page):
     assert page.title() == page.text_content("h1").removesuffix("#") == TITLE
 
 
-def test_the_pdfs_show_the_keys_as_text(adopted, course, need):
+@pytest.fixture(scope="module")
+def printed(adopted, course, need):
     for program in ("chromium", "xelatex", "latexmk", "pdftotext"):
         need(program)
     result = course("pdf", adopted)
     assert result.returncode == 0, result.stderr
-    folder = adopted / "_build/html/pdf"
+    return adopted / "_build/html/pdf"
+
+
+def test_a_matrix_stays_on_one_page_and_a_very_long_listing_is_whole(printed):
+    pages = output("pdftotext", printed / "book.pdf", "-").split("\f")
+    for i, rows in enumerate(HEIGHTS):
+        counts = [len(re.findall(rf"matrix{i}\b", page)) for page in pages]
+        assert sum(counts) == rows
+        assert max(counts) == rows or rows == 120
+
+
+def test_the_pdfs_show_the_keys_as_text(printed):
     for pdf in ("book.pdf", "talk-slides.pdf"):
-        cover = "".join(output("pdftotext", "-layout", "-l", "1", folder / pdf, "-").split())
+        cover = "".join(output("pdftotext", "-layout", "-l", "1", printed / pdf, "-").split())
         for words in (TITLE, *AUTHORS, "© 2031", "Maths & more 100% ours", *CREDITS):
             assert words.replace(" ", "") in cover
         assert "Set3" not in cover
-    assert " image " in output("pdfimages", "-list", "-l", "1", folder / "book.pdf")
-    assert TITLE in output("pdfinfo", folder / "book.pdf")
+    assert " image " in output("pdfimages", "-list", "-l", "1", printed / "book.pdf")
+    assert TITLE in output("pdfinfo", printed / "book.pdf")
 
 
 def test_the_course_as_it_comes_names_its_authors_and_the_talk(built_toy):

@@ -2,14 +2,13 @@
 
 import os
 import re
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
+import forked
 import nbformat
 import pytest
-from bs4 import BeautifulSoup
+from selectolax.lexbor import LexborHTMLParser
 
 ROOT = Path(__file__).parents[2]
 MYST = re.compile(
@@ -63,8 +62,8 @@ def test_each_page_with_code_offers_the_notebook_that_is_in_the_zip(site, unpack
     for page in pages:
         ending = "-problems.ipynb" if page.suffix == ".ipynb" else ".ipynb"
         name = page.with_suffix("").as_posix() + ending
-        html = BeautifulSoup((site / page.with_suffix(".html")).read_bytes(), "html.parser")
-        assert html.select(f'.page-links a[download][href="../notebooks/{name}"]')
+        html = LexborHTMLParser((site / page.with_suffix(".html")).read_bytes())
+        assert html.css(f'.page-links a[download][href="../notebooks/{name}"]')
         assert (site / "notebooks" / name).read_bytes() == (unpacked / name).read_bytes()
 
 
@@ -90,11 +89,10 @@ def test_the_zip_passes_strict_nbval_with_its_own_wheel(unpacked, tmp_path):
         wheel.extractall(tmp_path)
 
     def nbval(*targets):
-        command = [sys.executable, "-m", "pytest", "--nbval", "-q", *targets]
         env = os.environ | {"PYTHONPATH": str(tmp_path)}
-        return subprocess.run(command, cwd=unpacked, env=env, capture_output=True, text=True)
+        return forked.run("pytest", "--nbval", "-q", *targets, cwd=unpacked, env=env)
 
-    result = nbval("-n", "2", "--dist", "loadscope")
+    result = nbval()
     assert result.returncode == 0, result.stdout[-5000:]
 
     path = unpacked / "chapters/multiplication.ipynb"

@@ -2,17 +2,12 @@
 
 import gzip
 import re
-import shutil
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
-from bs4 import BeautifulSoup
-from toy_course import write_config
+from selectolax.lexbor import LexborHTMLParser
 
 ROOT = Path(__file__).parents[2]
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
@@ -34,34 +29,65 @@ CUT_OFF = """() => [...document.querySelectorAll("article :is(mjx-math, pre, tab
     return left < 0 || right > 375;
   }).map(node => node.parentElement.textContent.slice(0, 60))"""
 
-# The thousands of boxes that draw a formula are hidden from screen readers, and slow axe down.
-EMPTY_GLYPH_BOXES = """() => [...document.querySelectorAll("mjx-math[aria-hidden=true]")]
-  .map(box => [box, box.offsetWidth])
-  .forEach(([box, width]) => { box.replaceChildren(); box.style.width = `${width}px`; })"""
+# Only saves axe's time. The boxes that draw a formula are hidden from screen readers, and the
+# MathML that they are given from sight. Of the words with one look, the longest stand for all.
+LIGHTEN = """() => {
+  [...document.querySelectorAll("mjx-math[aria-hidden=true]:not(:empty)")]
+    .map(box => [box, box.offsetWidth])
+    .forEach(([box, width]) => { box.replaceChildren(); box.style.width = `${width}px`; });
+  document.querySelectorAll("mjx-assistive-mml math").forEach(m => m.textContent += "");
+
+  const looks = new Map(), styles = new Map();
+  for (const node of document.querySelectorAll("body, body *")) {
+    const style = getComputedStyle(node), above = styles.get(node.parentElement);
+    const own = [style.backgroundColor, style.backgroundImage, style.opacity, style.clip];
+    styles.set(node, [above, node.tagName, ...own].join());
+    const texts = [...node.childNodes].filter(child => child.nodeType === Node.TEXT_NODE);
+    const {length} = texts.map(text => text.data).join("").replace(/[^\\p{L}\\p{N}]/gu, "");
+    if (length && node.checkVisibility({visibilityProperty: true})) {
+      const look = [styles.get(node), style.color, style.fontSize, style.fontWeight].join();
+      if (!(looks.get(look)?.length >= length)) looks.set(look, {node, length});
+    }
+  }
+  for (const {node} of looks.values()) node.toggleAttribute("data-new-look", true);
+  axe.configure({rules: [{id: "color-contrast", selector: "[data-new-look]"}]});
+}"""
+SERIOUS_FAULTS = """async () => (await axe.run({resultTypes: ["violations"], preload: false}))
+  .violations.filter(fault => ["serious", "critical"].includes(fault.impact))
+  .map(fault => [fault.id, fault.nodes.slice(0, 3).map(node => node.html.slice(0, 150))])"""
+# The page answers a new size in the frame after it is told of it.
+SETTLED = """async () => {
+  await document.fonts.ready;
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+}"""
 
 
 def unfold(page):
     page.evaluate("document.querySelectorAll('details.admonition').forEach(d => d.open = true)")
-    page.evaluate("document.fonts.ready")
-    page.wait_for_timeout(100)
+    page.evaluate(SETTLED)
 
 
 def serious_faults(page):
-    page.evaluate(EMPTY_GLYPH_BOXES)
-    options = {"resultTypes": ["violations"], "preload": False}
-    return [
-        (fault["id"], [node["html"][:150] for node in fault["nodes"][:3]])
-        for fault in Axe().run(page, options=options).response["violations"]
-        if fault["impact"] in ("serious", "critical")
-    ]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    page.evaluate(LIGHTEN)
+    return page.evaluate(SERIOUS_FAULTS)
+
+
+@cache
+def compressed_size(path):
+    return len(gzip.compress(Path(unquote(path)).read_bytes(), 6))
 
 
 def dead_links(site):
     @cache
     def read(path):
-        soup = BeautifulSoup(path.read_bytes(), "html.parser")
-        tags = soup.select("[href], [src]")
-        return {tag["id"] for tag in soup.select("[id]")}, {t.get("href") or t["src"] for t in tags}
+        nodes = [
+            node.attributes
+            for node in LexborHTMLParser(path.read_bytes()).css("[id], [href], [src]")
+        ]
+        links = {node.get("href") or node.get("src") or "" for node in nodes}
+        return {node.get("id") for node in nodes}, links
 
     dead = []
     for page in site.rglob("*.html"):
@@ -79,51 +105,46 @@ def test_no_link_is_dead(site):
     assert not dead_links(site)
 
 
-def test_plain_jupyter_book_builds_the_same_book_without_the_solutions(site, warm_build, tmp_path):
-    for folder in ("chapters", "exercises", "lecture_code"):
-        shutil.copytree(
-            ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("solutions")
-        )
-    shutil.copy(ROOT / "_toc.yml", tmp_path)
-    write_config(tmp_path)
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "."]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    plain = warm_build / "html"
-    assert not dead_links(plain)
-    for name in PAGES:
-        ours, theirs = (
-            BeautifulSoup((folder / f"{name}.html").read_bytes(), "html.parser")
-            for folder in (site, plain)
-        )
-        assert len(ours.select(".explorer")) == len(theirs.select(".explorer"))
-        assert len(ours.select(".proof")) == len(theirs.select(".proof"))
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_typeset_light_to_load_and_accessible(name, site, open_page):
-    page = open_page(site / "search.html")
-    loaded = set()
+def test_every_page_is_typeset_light_and_accessible_by_day_and_on_a_phone_at_night(
+    site, open_page, subtests
+):
+    """In one tab, and one visit each: most of the cost is to start MathJax and to typeset."""
+    page, loaded = open_page(site / "search.html"), set()
     page.on("request", lambda request: loaded.add(urlsplit(request.url)))
-    page.goto((site / f"{name}.html").as_uri(), wait_until="networkidle")
-    page.evaluate("async () => { await window.MathJax?.startup?.promise }")
-    files = {Path(unquote(url.path)) for url in loaded if url.scheme == "file"}
-    assert sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) < 1.5e6
-    unfold(page)
-    assert not page.evaluate(RAW_TEX)
-    for alt in page.eval_on_selector_all("article img", "images => images.map(i => i.alt)"):
-        assert len(alt.split()) >= 4, alt
-    assert not serious_faults(page)
+    device = page.context.new_cdp_session(page)
+
+    def become(width, height, scheme, has_touch):
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=scheme)
+        device.send("Emulation.setTouchEmulationEnabled", {"enabled": has_touch})
+        page.evaluate(SETTLED)
+        assert page.get_attribute("html", "data-theme") == scheme
+        assert page.evaluate("matchMedia('(pointer: coarse)').matches") == has_touch
+
+    for name in [*PAGES, "search"]:
+        with subtests.test(name):
+            loaded.clear()
+            page.goto((site / f"{name}.html").as_uri(), wait_until="networkidle")
+            page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+            assert sum(compressed_size(url.path) for url in loaded if url.scheme == "file") < 1.5e6
+            unfold(page)
+            assert not page.evaluate(RAW_TEX)
+            for alt in page.eval_on_selector_all("article img", "all => all.map(i => i.alt)"):
+                assert len(alt.split()) >= 4, alt
+
+            become(375, 700, "dark", has_touch=True)
+            assert not page.evaluate(CUT_OFF)
+            assert page.evaluate("document.documentElement.scrollWidth") == 375
+            assert not serious_faults(page)
+        with subtests.test(name, screen="wide"):
+            become(1280, 800, "light", has_touch=False)
+            assert not serious_faults(page)
 
 
-@pytest.mark.parametrize("name", [*PAGES, "search"])
-def test_a_page_reads_on_a_phone_in_the_dark(name, site, open_page):
-    page = open_page(site / f"{name}.html", color_scheme="dark", **PHONE)
-    assert page.get_attribute("html", "data-theme") == "dark"
-    unfold(page)
-    assert not page.evaluate(CUT_OFF)
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
-    assert not serious_faults(page)
+def test_one_faint_word_among_many_is_found(site, open_page):
+    page = open_page(site / "chapters/notation.html")
+    page.locator("article p").last.evaluate("p => p.style.color = '#ccc'")
+    assert [rule for rule, _ in serious_faults(page)] == ["color-contrast"]
 
 
 def test_the_front_page_has_an_explorer_on_its_first_screen(site, open_page):
@@ -133,7 +154,9 @@ def test_the_front_page_has_an_explorer_on_its_first_screen(site, open_page):
         assert box["y"] + box["height"] < 800
 
 
-def test_the_chosen_theme_is_kept(site, open_page):
+def test_the_theme_is_the_systems_until_one_is_chosen(site, open_page):
+    page = open_page(site / "search.html", color_scheme="dark")
+    assert page.get_attribute("html", "data-theme") == "dark"
     page = open_page(site / "chapters/notation.html", color_scheme="light")
     page.get_by_role("button", name="Dark mode").click()
     page.click("a[rel=next]")

@@ -17,6 +17,11 @@ def set_address(toy, address):
     toy.edit("_config.yml", 'baseurl: ""', f'baseurl: "{address}"')
 
 
+def files(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 def test_serve_opens_at_the_front_page(built_toy, open_page):
     with serving(built_toy.root) as address:
         assert address.startswith("http://127.0.0.1:")
@@ -36,7 +41,10 @@ def test_publishing_again_replaces_only_what_was_published(toy, course, tmp_path
     assert result.returncode == 0, result.stderr
     assert "html.baseurl is empty" in result.stdout
     assert (target / "chapters/spare.html").is_file()
-    assert (target / ".nojekyll").is_file()
+    added = {".nojekyll", ".binder/runtime.txt", ".binder/requirements.txt", ".published.json"}
+    published, built = files(target), files(toy.site)
+    assert {name for name in published if published[name] != built.get(name)} == {*added, "CNAME"}
+    assert not list((target / ".git").iterdir())
     assert (target / (target / ".binder/requirements.txt").read_text().strip()).is_file()
 
     (target / "chapters/syllabus.html").write_text("mine")

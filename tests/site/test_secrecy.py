@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
@@ -30,7 +31,7 @@ pytestmark = pytest.mark.skipif(not SOLUTIONS.is_dir(), reason="the solutions ar
 
 def letters(text):
     """Only letters and digits, which no markup or change of layout disturbs."""
-    return re.sub(r"[^A-Za-z0-9]", "", text)
+    return re.sub(r"[^A-Za-z0-9]+", "", text)
 
 
 def passages(value):
@@ -81,13 +82,17 @@ def contents(name, data):
 
 
 def leaks(folder, secrets):
+    @cache  # every notebook holds the same wheel
+    def among(text):
+        text = letters(text)
+        return [secret for secret in secrets if secret in text]
+
     found = []
     for path in filter(Path.is_file, folder.rglob("*")):
         if path.suffix == ".whl" and hashlib.sha256(path.read_bytes()).hexdigest() in PINNED:
             continue  # NumPy and the like, as their makers built them.
         for name, text in contents(path.relative_to(folder).as_posix(), path.read_bytes()):
-            text = letters(text)
-            found += [(name, secret) for secret in secrets if secret in text]
+            found += [(name, secret) for secret in among(text)]
             found += [(name, "its name")] * ("solutions/" in name)
     return found
 
@@ -100,60 +105,50 @@ def test_the_search_finds_a_leak_even_in_a_zip(secrets, tmp_path):
     assert {secret for _, secret in leaks(tmp_path, secrets)} == secrets
 
 
-def test_nothing_secret_is_on_the_site_or_in_the_published_folder(
-    secrets, site, course, warm_build
-):
-    published = warm_build.with_name("published")
-    result = course("publish", published, ROOT, "--out", warm_build)
-    assert result.returncode == 0, result.stderr
+def test_nothing_secret_is_on_the_site(secrets, site):
+    """test_publishing.py shows that nothing else is published."""
     for kind in ("pagefind/fragment/*", "slides/*.html", "*.zip", "notebooks/*.whl"):
-        assert list(published.glob(kind))
+        assert list(site.glob(kind))
     assert not leaks(site, secrets)
-    assert not leaks(published, secrets)
-    assert not (published / ".git").exists()
 
 
-@pytest.fixture
-def with_sets(toy, course):
-    """The toy course with all the real sets, of which it releases `depth`."""
+def test_no_source_of_the_book_needs_the_solutions():
+    """So they may be kept elsewhere. The tools build a course with none in the next test."""
+    patterns = ("_toc.yml", "_config.yml", "chapters/*.md", "exercises/*.md", "exercises/sets/*.py")
+    sources = [path for pattern in patterns for path in ROOT.glob(pattern)]
+    as_a_path = re.compile(r"""[/."']solutions\b|\bsolutions/""")
+    assert [path for path in sources if as_a_path.search(path.read_text("utf-8"))] == []
+
+
+def test_neither_a_set_that_is_held_back_nor_work_left_in_a_notebook_is_published(
+    toy, course, tmp_path
+):
+    shutil.rmtree(toy.root / "exercises/solutions")
     shutil.copytree(ROOT / "exercises/sets", toy.root / "exercises/sets")
     assert course("problems", cwd=toy.root).returncode == 0
     toy.write("exercises/index.md", "# How problems are marked\n")
-    toy.edit("_toc.yml", "exercises/set\n", "exercises/index\n- file: exercises/depth\n")
-    return toy
-
-
-def test_a_set_that_is_held_back_is_nowhere(with_sets, course, tmp_path):
-    toy = with_sets
+    listed = "exercises/index\n- file: exercises/products\n- file: exercises/depth\n"
+    toy.edit("_toc.yml", "exercises/set\n", listed)
+    toy.edit("exercises/products.ipynb", "# Your code here.", "return numbat")
     held = problem_set("depth")
     words = {letters(item.statement)[:40] for item in held.items} | {"blindspot", "exercisesdepth"}
 
     def publish():
         result = course("publish", tmp_path / "public", cwd=toy.root)
         assert result.returncode == 0, result.stderr
-        return {name for name, _ in leaks(tmp_path / "public", words)}
+        return result.stdout, leaks(tmp_path / "public", {*words, "numbat"})
 
-    toy.edit(
-        "_toc.yml",
-        "- file: exercises/depth\n",
-        "- file: exercises/products\n- file: exercises/depth\n",
-    )
-    found = " ".join(publish())
+    said, found = publish()
+    assert "run `course problems`" in said
+    assert (tmp_path / "public/exercises/products.html").exists()
+    assert "numbat" not in {word for _, word in found}
     search = ("pagefind/fragment/", "from-disk.js/fragment/")
     for place in ("depth.html", *search, ".zip/", ".whl/", "first.ipynb/packed.whl/"):
-        assert place in found
+        assert any(place in name for name, _ in found)
     toy.edit("_toc.yml", "- file: exercises/depth\n", "")
-    assert publish() == set()
+    assert publish()[1] == []
     with zipfile.ZipFile(next(toy.site.glob("notebooks/*.whl"))) as wheel:
         assert "lecture_code/problems/sets/products.py" in wheel.namelist()
-
-
-def test_work_left_in_a_blank_notebook_is_not_published(with_sets, course):
-    toy = with_sets
-    toy.edit("exercises/depth.ipynb", "# Your code here.", "return numbat")
-    assert "run `course problems`" in course("build", cwd=toy.root).stdout
-    assert (toy.site / "exercises/depth.html").exists()
-    assert not leaks(toy.site, {"numbat"})
 
 
 def test_nothing_secret_is_in_the_wheel_or_the_sdist(secrets, tmp_path):
