@@ -25,9 +25,10 @@ lint: .venv/has-test
 quick: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 lecture_code tests/library --ignore-glob='*/test_fitting*'
 
+# The build runs every cell, and tests/site/test_notebooks.py runs each chapter under nbval.
 test: lint
 	$(BIN)/course build
-	COURSE_SITE=_build/html $(BIN)/pytest --nbval --numprocesses auto --maxprocesses 4 --dist loadfile
+	COURSE_SITE=_build/html $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 bench: .venv/has-torch .venv/has-bench
 	$(BIN)/python -m benchmarks

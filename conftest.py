@@ -1,4 +1,4 @@
-"""Let `pytest --nbval` run the chapters: by itself it collects only `.ipynb` files."""
+"""Order the tests, and let `pytest --nbval` run the chapters: by itself it takes only `.ipynb`."""
 
 import os
 from collections import defaultdict
@@ -13,6 +13,14 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 # Collecting doctests imports every module, and PyTorch is optional.
 collect_ignore = [] if find_spec("torch") else ["lecture_code/support/pytorch.py"]
+
+DEAR_FOLDERS = ("page", "site", "slides", "explorers", "grading")
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that short ones are left to fill each worker's last minute."""
+    rank = {f"tests/{folder}": place for place, folder in enumerate(DEAR_FOLDERS)}
+    items.sort(key=lambda item: rank.get(item.nodeid.partition("/test_")[0], len(rank)))
 
 
 class Chapter(IPyNbFile):

@@ -19,14 +19,12 @@ ROOT = Path(__file__).parents[1]
 
 def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as name:
-        course = Path(name)
-        for folder in ("chapters", "exercises", "lecture_code"):
-            shutil.copytree(ROOT / folder, course / folder)
-        for file in ("_config.yml", "_toc.yml"):
-            shutil.copy(ROOT / file, course)
+        # All of it, since `_config.yml` may name a logo or any other file.
+        course = Path(name, "course")
+        shutil.copytree(ROOT, course, ignore=shutil.ignore_patterns(".*", "_build"))
 
         def build() -> None:
-            command = [sys.executable, "-m", "course_tools", "build", name]
+            command = [sys.executable, "-m", "course_tools", "build", course]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
         cold = seconds(build, repeat=1)
