@@ -58,7 +58,7 @@ def gate(
     [[s]] = proof.settings
     with proof.exact_arithmetic():
         net = shared_gate(dict(s.terms), partial(_positive_first, kind), s.lam, s.x0, proof.sigma)
-    return proof.unchecked_promise(net)
+    return proof.promise(net)
 
 
 def gate_error(

@@ -1,19 +1,22 @@
 """Four neurons that multiply (the chapter *Multiplication*).
 
-To add a construction of your own, write its matrices as `four_neurons` does, and choose λ and x₀.
-`lc.certified` then proves a bound from the weights themselves, whatever they are:
+To add a construction of your own, write its matrices as `four_neurons` does. `prove` suggests a λ
+and an x₀ for ε, and `lc.certified` proves a bound from the weights themselves, whatever they are:
 
+>>> import numpy as np
 >>> import lecture_code as lc
->>> def two_neurons(lam, x0, sigma):  # u², by a second difference
-...     w = 1 / (lam**2 * sigma.derivative(2, x0))
-...     W1, bias = lam * np.array([[+1], [-1]]), -2 * w * sigma.derivative(0, x0)
-...     return Network([(W1, [x0] * 2), ([[w, w]], [bias])], sigma)
->>> net = two_neurons(1e-3, 1.0, lc.activation("tanh"))
->>> lc.certified(net, lambda u: u**2, R=1).bound < 1e-6
+>>> from lecture_code.proofs import prove
+>>> def two_neurons(lam, x0, sigma):  # u², which is the gate at v = u
+...     w = 1 / (4 * lam**2 * sigma.derivative(2, x0))
+...     W1, bias = lam * np.array([[+2], [-2]]), -2 * w * sigma.derivative(0, x0)
+...     return lc.Network([(W1, [x0] * 2), ([[w, w]], [bias])], sigma)
+>>> [[s]] = prove({(2,): 1}, eps=1e-6, R=10).settings
+>>> net = two_neurons(float(s.lam), float(s.x0), lc.activation("tanh"))
+>>> lc.certified(net, lambda u: u**2, R=10).bound < 1e-6
 True
 
-`multiply` goes further. It asks `prove` for a λ and an x₀ that meet ε, and for their bound. That
-bound is about the book's neurons, so `promised` refuses any others.
+`multiply` takes the bound from `prove` too, which is quicker. That bound is about the neurons of
+`lc.stencil`, so `promised` refuses any others.
 """
 
 import math
@@ -68,7 +71,7 @@ def promised(exact: Network, proof: Proof) -> Network:
     if not proof.is_about(exact):
         raise ValueError(
             "the proof is not about these weights: it needs one smooth layer with the neurons of "
-            "lc.stencil, computed inside proof.exact_arithmetic(). To prove a bound for any other "
-            "network, use lc.certified(net, f, R=...)"
+            "lc.stencil (u² steps by ±2λ), computed inside proof.exact_arithmetic(). To prove a "
+            "bound for any other network, use lc.certified(net, f, R=...)"
         )
-    return proof.unchecked_promise(exact)
+    return proof.promise(exact)

@@ -116,7 +116,7 @@ def polynomial(
             net = Network([([[0] * target.n], [target.constant])], proof.sigma)
         if any(target.centre):  # the gates are for a polynomial in x − centre
             net = compose(net, affine(np.eye(target.n), np.negative(target.centre)))
-    return proof.unchecked_promise(net)
+    return proof.promise(net)
 
 
 def _wired_gates(proof: Proof) -> list[list[Network]]:

@@ -66,4 +66,4 @@ def product(
 
     with proof.exact_arithmetic():
         net = tree([[gate(s) for s in layer] for layer in proof.settings])
-    return proof.unchecked_promise(net)
+    return proof.promise(net)

@@ -81,4 +81,4 @@ def _promised_gate(r: tuple[int, ...], k: int | None, eps: float | None, R: floa
     [[setting]] = proof.settings
     with proof.exact_arithmetic():
         net = GATES[r](setting.folds, setting.R)
-    return proof.unchecked_promise(net)
+    return proof.promise(net)

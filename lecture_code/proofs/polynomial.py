@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
 from ..support.balls import exact
@@ -48,6 +49,18 @@ class Polynomial:
         sides = list(zip(self.box, self.centre, strict=True))
         of = {((a, b), c): (arb(b) - c).max(c - arb(a)).upper() for (a, b), c in set(sides)}
         return [of[side] for side in sides]
+
+    @cached_property
+    def trial_point(self) -> list[float]:
+        """A point with unlike coordinates, so near the far corner that every term is large."""
+        steps = np.arange(1, self.n + 1) * 0.618 % 1 / (4 * self.degree + 4)
+        ends = (sorted(side, key=abs) for side in self.box)
+        return [far + t * (near - far) for (near, far), t in zip(ends, steps, strict=True)]
+
+    def at(self, x: list[float]) -> arb:
+        y = [arb(xi) - c for xi, c in zip(x, self.centre, strict=True)]
+        terms = (c * math.prod(y[i] ** r for i, r in powers) for powers, c in self.terms.items())
+        return sum(terms, arb(self.constant))
 
     def dense(self) -> tuple[list[int], dict[Exponents, fmpq]]:
         """The inputs that appear, and the terms with one exponent for each of those."""

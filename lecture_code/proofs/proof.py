@@ -13,6 +13,7 @@ from flint import arb, fmpq
 from ..activations import Activation
 from ..network import Network
 from ..support.balls import float_above, precision
+from ..support.weights import FLOATS
 from .base_points import STEPS, BasePoint, Exponents, located
 from .circuits import Circuit
 
@@ -73,13 +74,21 @@ class Proof:
         """Compute every weight inside this, where spare bits leave only its last rounding."""
         return precision(self.bits + GUARD)
 
-    def unchecked_promise(self, exact: Network) -> Network:
-        """Round each weight once and attach the bound, which is false for any other weights.
+    def promise(self, exact: Network) -> Network:
+        """Round each weight once and attach the bound, which is for the circuit's own weights.
 
-        This is for networks that are assembled from `circuit`. For your own, use `lc.certified`.
+        A trial at one point stops a wrong sign or factor. To prove other weights, use `certified`.
         """
-        bound = float_above(self.bound) if self.bound.is_finite() else None
-        net = exact.rounded(self.bits, box=self.circuit.p.box or None, bound=bound)
+        p, bound = self.circuit.p, float_above(self.bound) if self.bound.is_finite() else None
+        net = exact.rounded(self.bits, box=p.box or None, bound=bound)
+        if bound is not None:
+            with self.exact_arithmetic():
+                error = abs(_value(net, p.trial_point) - p.at(p.trial_point))
+            if not error.is_finite() or error > bound:
+                raise ValueError(
+                    f"the proof is not about these weights, which err by {float(error):.2g}. To "
+                    "prove a bound for a network of your own, use lc.certified(net, f, R=...)"
+                )
         match self.settings:
             case [[only]] if only.base:
                 net.lam, net.x0 = float(only.lam), only.base.x
@@ -118,6 +127,17 @@ class Proof:
                     else:
                         bias += scale * w * self.sigma.derivative(0, s.x0)
         return neurons, bias
+
+
+def _value(net: Network, x: list[float]) -> float:
+    """N(x). For floats, `forward` would first spend longer on getting ready for many points."""
+    if net.bits not in FLOATS:
+        return net.forward([x]).item()
+    (W, b), *later = net.layers
+    z = W @ x + b
+    for W, b in later:
+        z = W @ net.activation.on_arrays(z) + b
+    return z.item()
 
 
 def _listed(neurons: list[list[arb]], bias: arb) -> list[arb]:

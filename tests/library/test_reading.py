@@ -16,6 +16,7 @@ from lecture_code.proofs import prove
 CUBIC = {(2, 1): 3, (1, 1): -1}
 
 
+@pytest.mark.parametrize("factor", [2, -1])
 @pytest.mark.parametrize(
     ("name", "build"),
     [
@@ -24,15 +25,19 @@ CUBIC = {(2, 1): 3, (1, 1): -1}
         ("products.tree", lambda: lc.product(8, eps=0.1, R=1, depth=2)),
         ("polynomials.shared_gate", lambda: lc.polynomial(CUBIC, eps=0.1, R=1, method="lean")),
         ("polynomials.stack", lambda: lc.polynomial({(2,): 1}, eps=0.1, R=1)),
+        ("products.tree", lambda: lc.product(100, eps=0.1, box=(-1, 0.5), depth=None)),
+        ("polynomials.tree", lambda: lc.polynomial({(2, 0): 1, (0, 2): -1}, eps=1e-3, R=2)),
+        ("gates.shared_gate", lambda: lc.gate((1, 2), lam=0.01, R=1, bits=100)),
         ("relu.folded_square", lambda: lc.relu.multiply(3)),
     ],
 )
-def test_a_change_to_a_printed_function_reaches_the_network(name, build, monkeypatch):
+def test_a_slip_in_a_printed_function_stops_its_constructor(name, build, factor, monkeypatch):
     module, function = name.split(".")
-    original, net = getattr(getattr(lc, module), function), build()
-    monkeypatch.setattr(f"lecture_code.{name}", lambda *given: 2 * original(*given))
-    point = [0.75] * net.n
-    assert build()(*point) == pytest.approx(2 * net(*point))
+    original = getattr(getattr(lc, module), function)
+    assert build().bound <= 0.1
+    monkeypatch.setattr(f"lecture_code.{name}", lambda *given: factor * original(*given))
+    with pytest.raises(ValueError, match=r"not about these weights.*lc\.certified"):
+        build()
 
 
 @pytest.mark.parametrize("bits", [24, 53])
