@@ -42,6 +42,8 @@ def _proof(proof: nodes.Element) -> list[nodes.Node]:
     if opening and opening.startswith("Proof."):
         rest = nodes.Text(opening.removeprefix("Proof."))
         opening.parent.replace(opening, [nodes.emphasis("", "Proof."), rest])
+    while isinstance(last, nodes.enumerated_list | nodes.bullet_list | nodes.list_item):
+        last = last.children[-1]
     if isinstance(last, nodes.paragraph):
         last += latex(END_OF_PROOF)
         return list(proof.children)
@@ -55,21 +57,10 @@ def _page_of(node: nodes.Node, root: str) -> str:
 
 
 def set_boxes(app: Sphinx, book: nodes.document, root: str) -> None:
-    if app.builder.format != "latex":
-        return
-    for node in book.findall(nodes.Element):  # Sphinx joins the pages without setting these
-        for child in node.children:
-            child.parent = node
     # Innermost first, so that a box is finished before the one around it moves.
-    for box in reversed(list(book.findall(nodes.Element))):
-        if not isinstance(box, nodes.Admonition):
-            continue
+    for box in reversed(list(book.findall(lambda node: isinstance(node, nodes.Admonition)))):
         kind = next((kind for name, kind in KINDS.items() if name in box["classes"]), None)
         if kind and "label" in box:
             box.parent.replace(box, _box(box, kind, _page_of(box, root), app))
         elif kind and "proof" in box["classes"]:
             box.parent.replace(box, _proof(box))
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("doctree-resolved", set_boxes, priority=940)

@@ -2,8 +2,12 @@
 
 import argparse
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 from course_tools.options import add_build_folder, add_course
+from course_tools.paths import BOOK_PDF, PDF_FOLDER
+from course_tools.pdf.book import DEBIAN_PACKAGES, typeset
+from course_tools.slides.browser import find_chromium
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -18,15 +22,11 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
 
 def require_programs(only: str | None) -> None:
     """Name everything that is missing, before any time is spent."""
-    from course_tools.pdf.book import DEBIAN_PACKAGES, missing_programs
-    from course_tools.slides.browser import find_chromium
-
     advice = []
     if only != "book" and not find_chromium():
         advice.append("The slides need chromium on PATH. On Debian: apt install chromium")
-    if only != "slides" and (missing := missing_programs()):
-        names = " and ".join(missing)
-        advice.append(f"The book needs {names} on PATH. On Debian: apt install {DEBIAN_PACKAGES}")
+    if only != "slides" and not shutil.which("xelatex"):
+        advice.append(f"The book needs xelatex on PATH. On Debian: apt install {DEBIAN_PACKAGES}")
     if advice:
         hint = "`course pdf --only slides` and `--only book` each need only their own programs."
         raise FileNotFoundError("\n".join(["a program is missing.", *advice, hint]))
@@ -35,21 +35,18 @@ def require_programs(only: str | None) -> None:
 def write_pdfs(args: argparse.Namespace) -> None:
     require_programs(args.only)
 
-    from course_tools import paths
-    from course_tools.pdf.book import typeset
-    from course_tools.pdf.decks import print_deck
+    from course_tools.pdf.decks import print_decks
     from course_tools.site.build import build
-    from course_tools.slides.browser import chromium
 
     site = build(args.course, args.out)
-    (site / paths.PDF_FOLDER).mkdir(exist_ok=True)
-    if args.only != "book":
-        with chromium() as browser:
-            for deck in sorted(site.glob(paths.deck_path("*"))):
-                target = site / paths.deck_pdf_path(deck.stem)
-                print_deck(browser, deck, target)
-                print(target)
+    (site / PDF_FOLDER).mkdir(exist_ok=True)
+    linked = set((site / PDF_FOLDER).iterdir())
+    with ThreadPoolExecutor() as meanwhile:
+        if args.only != "slides":
+            book = meanwhile.submit(typeset, build(args.course, args.out, builder="latex"))
+        if args.only != "book":
+            print_decks(site)
     if args.only != "slides":
-        book = typeset(build(args.course, args.out, builder="latex"))
-        print(shutil.copy(book, site / paths.BOOK_PDF))
-    build(args.course, args.out)  # the pages now link to the PDFs
+        print(shutil.copy(book.result(), site / BOOK_PDF))
+    if set((site / PDF_FOLDER).iterdir()) != linked:
+        build(args.course, args.out)  # the pages now link to the new PDFs

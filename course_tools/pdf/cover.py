@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bs4 import BeautifulSoup
 from PIL import Image
+from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 
 from course_tools.internals import escape_tex
@@ -14,8 +14,6 @@ COVER_FILE, LOGO_FILE = "cover.tex", "cover-logo.png"
 
 def write_cover(app: Sphinx) -> None:
     """Define the words and the logo that the title page of preamble.tex sets out."""
-    if app.builder.format != "latex":
-        return
     identity, folder = app.config.course_identity, Path(app.outdir)
     words = {
         "title": identity.title,
@@ -33,10 +31,10 @@ def write_cover(app: Sphinx) -> None:
 
 
 def _without_tags(html: str) -> str:
-    soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
-    for block in soup.select("br, p, div, li"):
+    tree = LexborHTMLParser(html)
+    for block in tree.css("br, p, div, li"):
         block.insert_after(" ")
-    return " ".join(soup.get_text().split())
+    return " ".join(tree.text().split())
 
 
 def _as_png(logo: Path, target: Path) -> None:
@@ -51,7 +49,3 @@ def _as_png(logo: Path, target: Path) -> None:
         page = browser.new_page(offline=True)
         page.goto(holder.as_uri())
         page.locator("img").screenshot(path=target, omit_background=True)
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", write_cover)

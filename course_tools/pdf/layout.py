@@ -8,8 +8,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from course_tools.internals import chapter_number, escape_tex, thebibliography
+from course_tools.pdf.book import TEX_FILE
 
-TEX_FILE = "book.tex"
 FONTS = r"""
 \usepackage{mathpazo}
 \defaultfontfeatures[texgyrepagella, texgyreheros]{Extension=.otf, UprightFont=*-regular,
@@ -89,38 +89,28 @@ def _numbering(app: Sphinx, docname: str) -> nodes.raw:
 
 def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> None:
     """Make the front page a chapter like the rest, and start a part at each caption."""
-    if app.builder.format != "latex":
-        return
     parts = {
         toctree["includefiles"][0]: toctree["caption"]
         for toctree in app.env.tocs[root].findall(addnodes.toctree)
         if toctree.get("caption") and toctree["includefiles"]
     }
-    chapters = list(book.findall(addnodes.start_of_file))
-    for chapter in chapters:
+    for node in book.findall(nodes.Element):  # Sphinx joins the pages without setting these
+        for child in node.children:
+            child.parent = node
+    chapters = {page["docname"]: page for page in book.findall(addnodes.start_of_file)}
+    for chapter in chapters.values():
         chapter.parent.remove(chapter)
     front = next(book.findall(nodes.section))
     # Sphinx takes the outermost section for the book itself, and prints no heading for it.
     whole = nodes.section("", nodes.title("", app.config.html_title))
     front.parent.replace(front, whole)
     whole += [_numbering(app, root), front]
-    for chapter in chapters:
-        if caption := parts.get(chapter["docname"]):
+    for docname, chapter in chapters.items():
+        if caption := parts.get(docname):
             whole += latex(rf"\setcounter{{secnumdepth}}{{-2}}\part{{{escape_tex(caption)}}}")
-        whole += [_numbering(app, chapter["docname"]), chapter]
-    _return_references(book, chapters)
-
-
-def _return_references(book: nodes.document, chapters: list[addnodes.start_of_file]) -> None:
-    """Sphinx moves the list of references to the very end; put it back on its page."""
+        whole += [_numbering(app, docname), chapter]
+    # Sphinx moves the list of references to the very end; put it back on its page.
     for references in list(book.findall(thebibliography)):
-        home = next(references.findall(nodes.citation))["docname"]
-        for chapter in chapters:
-            if chapter["docname"] == home:
-                references.parent.remove(references)
-                chapter += references
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("config-inited", configure, priority=950)
-    app.connect("doctree-resolved", arrange_chapters, priority=950)
+        if home := chapters.get(next(references.findall(nodes.citation))["docname"]):
+            references.parent.remove(references)
+            home += references

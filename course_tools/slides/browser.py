@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -37,28 +38,16 @@ def chromium() -> Iterator["Browser"]:
 
 
 @contextmanager
-def open_deck(browser: "Browser", url: str, faults: list[str]) -> Iterator["Page"]:
-    """A deck, ready to show. Console errors, and requests to any host, are added to `faults`."""
-    with browser.new_context(viewport={"width": 1280, "height": 720}, offline=True) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(f"console error: {error}"))
-        page.on(
-            "console",
-            lambda line: (
-                faults.append(f"console error: {line.text} {line.location['url']}")
-                if line.type == "error"
-                else None
-            ),
-        )
-        page.on(
-            "request",
-            lambda request: (
-                faults.append(f"request to another host: {request.url}")
-                if request.url.startswith("http")
-                else None
-            ),
-        )
-        page.goto(url)
+def open_deck(browser: "Browser", deck: Path, faults: list[str]) -> Iterator["Page"]:
+    """A deck, ready to show. Leaving adds its errors, and its requests to hosts, to `faults`."""
+    requests = []
+    with browser.new_page(viewport={"width": 1280, "height": 720}, offline=True) as page:
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(deck.as_uri())
         page.evaluate("deckReady")
         page.wait_for_function("[...document.images].every(image => image.complete)")
         yield page
+        logged = (line for line in page.console_messages() if line.type == "error")
+        errors = [*page.page_errors(), *(f"{line.text} {line.location['url']}" for line in logged)]
+    faults += [f"console error: {error}" for error in errors]
+    faults += [f"request to another host: {url}" for url in requests if url.startswith("http")]

@@ -30,15 +30,13 @@ def _borrows(course: Path, name: str) -> bool:
 def check_decks(args: argparse.Namespace) -> int:
     from course_tools.paths import DECK_FOLDER, deck_path
     from course_tools.site.build import build
-    from course_tools.slides.browser import chromium
-    from course_tools.slides.inspection import contact_sheets, inspect_deck
+    from course_tools.slides.browser import chromium, open_deck
+    from course_tools.slides.inspection import save_pictures, slide_faults
 
     names = [Path(chapter).stem for chapter in args.chapters]
     alone = [] if any(_borrows(args.course, name) for name in names) else names
     site = build(args.course, args.out, only=[f"chapters/{name}" for name in alone])
     decks = [site / deck_path(name) for name in names] or sorted(site.glob(deck_path("*")))
-    pictures = site.parent / DECK_FOLDER
-    pictures.mkdir(exist_ok=True)
     status = 0
     with chromium() as browser:
         for deck in decks:
@@ -46,11 +44,11 @@ def check_decks(args: argparse.Namespace) -> int:
                 raise ValueError(
                     f"{deck.stem} has no {{slide}}, or is not in _toc.yml: see docs/slides.md"
                 )
-            for old in pictures.glob(f"{deck.stem}-*[0-9].png"):
-                old.unlink()
-            faults = inspect_deck(browser, deck, pictures)
-            checked = len(list(pictures.glob(f"{deck.stem}-[0-9][0-9].png")))
-            sheets = contact_sheets(pictures, deck.stem)
-            print(f"{deck}: {checked} slides", *(faults or ["no faults"]), *sheets, sep="\n  ")
+            faults: list[str] = []
+            pictures: list[bytes] = []
+            with open_deck(browser, deck, faults) as page:
+                faults += slide_faults(page, pictures)
+            sheets = save_pictures(pictures, site.parent / DECK_FOLDER, deck.stem)
+            print(f"{deck}: {len(pictures)} slides", *faults or ["no faults"], *sheets, sep="\n  ")
             status |= bool(faults)
     return status

@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from bs4 import BeautifulSoup, Tag
 from docutils.nodes import make_id
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from course_tools.slides.pages import Page, stem
+from course_tools.slides.directives import NAME_CLASS, SlideNode
 
 LAST_COMMA = re.compile(r"(?<!\\),(?=(\s*\\end\{\w+\*?\})*\s*\\\]\s*$)")
 
@@ -27,95 +28,103 @@ class MissingChapter(SlideError):
 
 
 @dataclass
-class Slide:
-    """A finished slide. The heading, body and notes are HTML."""
+class Page:
+    """A written page, and the slides that were taken out of it."""
 
-    name: str
+    docname: str
+    html: str
+    slides: list[SlideNode]
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        return LexborHTMLParser(self.html)
+
+    def block(self, name: str) -> LexborNode:
+        """A copy of the block that has this `% as:` name, or else this label."""
+        for word in (name, make_id(name)):
+            labelled = f':is(div, figure, table):is([id="{word}"], [id="equation-{word}"])'
+            if found := self.tree.css(f'[class~="{NAME_CLASS}{word}"]') or self.tree.css(labelled):
+                return self.for_deck(found[0].html or "")
+        raise SlideError(f"{self.docname} has no block named or labelled '{name}'")
+
+    def for_deck(self, html: str) -> LexborNode:
+        """Parse one element of the page, with its addresses made right for a deck."""
+        tree = LexborHTMLParser(html)
+        folder, name = posixpath.split(self.docname)
+        for attribute in ("href", "src"):
+            for tag in tree.css(f"[{attribute}]"):
+                address = tag.attrs[attribute] or ""
+                if not urlsplit(address).scheme:
+                    address = f"{name}.html{address}" if address.startswith("#") else address
+                    tag.attrs[attribute] = posixpath.normpath(posixpath.join("..", folder, address))
+        return tree.css("body > *")[0]
+
+
+class Content(NamedTuple):
+    """The HTML of a finished slide."""
+
     heading: str
     body: str
     notes: str
-    part: str | None
-    minutes: float | None
 
 
-def cut(record: dict[str, Any], page: Page, book: dict[str, Page]) -> Slide:
-    soup = _parse(record["html"], page)
-    notes = soup.select(".notes")[0].decode_contents().strip()
-    own = {key: record[key] for key in ("name", "part", "minutes")}
-    if record["borrowed"]:
-        owner, name = _locate(record["borrowed"], page, book)
-        slides = {slide["name"]: slide for slide in owner.slides if not slide["borrowed"]}
+def cut(slide: SlideNode, page: Page, book: dict[str, Page]) -> Content:
+    """`book` has every page, by its file's stem."""
+    tree = page.for_deck(slide["html"])
+    notes = (tree.css(".notes")[0].inner_html or "").strip()
+    if "borrowed" in slide:
+        owner, name = _locate(slide["borrowed"], page, book)
+        slides = {own["name"]: own for own in owner.slides if "borrowed" not in own}
         if name not in slides:
             raise SlideError(f"{owner.docname} has no slide '{name}'; it has: {', '.join(slides)}")
         original = cut(slides[name], owner, book)
-        return replace(original, notes=notes or original.notes, **own)
-    heading = soup.select(".heading p")[0].decode_contents()
-    for placeholder in soup.select("[data-pick]"):
-        options = str(placeholder["data-options"]).split()
-        placeholder.replace_with(_pick(str(placeholder["data-pick"]), options, page, book))
-    body = "".join(map(str, soup.select(".column")))
-    return Slide(heading=heading, body=body, notes=notes, **own)
+        return original._replace(notes=notes or original.notes)
+    for placeholder in tree.css("[data-pick]"):
+        target, *options = placeholder.text().split()
+        placeholder.replace_with(_pick(*_locate(target, page, book), options))
+    body = "".join(column.html or "" for column in tree.css(".column"))
+    return Content(tree.css(".heading p")[0].inner_html or "", body, notes)
 
 
 def _locate(target: str, page: Page, book: dict[str, Page]) -> tuple[Page, str]:
     chapter, _, name = target.rpartition("/")
     if chapter and chapter not in book:
         raise MissingChapter(chapter)
-    return book[chapter or stem(page.docname)], name
+    return book[chapter] if chapter else page, name
 
 
-def _parse(html: str, page: Page) -> Tag:
-    """Parse one element of a page, with its addresses made right for a deck."""
-    soup = BeautifulSoup(html, "html.parser")
-    for attribute in ("href", "src"):
-        for tag in soup.select(f"[{attribute}]"):
-            address = str(tag[attribute])
-            if urlsplit(address).scheme:
-                continue
-            if address.startswith("#"):
-                address = f"{stem(page.docname)}.html{address}"
-            in_site = posixpath.join(posixpath.dirname(page.docname), address)
-            tag[attribute] = posixpath.join("..", posixpath.normpath(in_site))
-    return soup.select("*")[0]
-
-
-def _pick(target: str, options: list[str], page: Page, book: dict[str, Page]) -> Tag:
-    owner, name = _locate(target, page, book)
-    html = owner.blocks.get(name) or owner.blocks.get(make_id(name))
-    if html is None:
-        raise SlideError(f"{owner.docname} has no block named or labelled '{name}'")
-    block = _parse(html, owner)
-    for unwanted in block.select(".headerlink, .footnote-reference, figcaption"):
+def _pick(page: Page, name: str, options: list[str]) -> LexborNode:
+    block = page.block(name)
+    for unwanted in reversed(block.css(".headerlink, .footnote-reference, figcaption")):
         unwanted.decompose()
-    for section in block.select("section"):  # reveal.js would take it for another slide
-        section.unwrap()
-    if "cell" in block.get_attribute_list("class"):
+    block.unwrap_tags(["section"])  # reveal.js would take one for another slide
+    classes = (block.attrs.get("class") or "").split()
+    if "cell" in classes:
         _keep_code_or_output(block, options)
-    if "math" in block.get_attribute_list("class"):  # the book's sentence does not go on here
-        for tex in block.find_all(string=LAST_COMMA):
-            tex.replace_with(LAST_COMMA.sub("", str(tex)))
+    if "math" in classes:  # the book's sentence does not go on here
+        block.inner_html = LAST_COMMA.sub("", block.inner_html or "")
     if ranges := [option for option in options if option[0].isdigit()]:
         _keep_parts(block, ranges, name)
-    del block["id"]  # a deck may show a block twice
+    if "id" in block.attrs:
+        del block.attrs["id"]  # a deck may show a block twice
     if "steps" in options:
-        block["data-steps"] = ""
+        block.attrs["data-steps"] = ""
     return block
 
 
-def _keep_code_or_output(cell: Tag, options: list[str]) -> None:
-    pictured = cell.select_one("img")
-    wanted = {"code", "output"} & set(options) or ({"output"} if pictured else {"code", "output"})
-    selectors = {"code": ".cell_input", "output": ".cell_output"}
-    kept = [part.extract() for part in cell.select(", ".join(selectors[key] for key in wanted))]
+def _keep_code_or_output(cell: LexborNode, options: list[str]) -> None:
+    halves = {"code": ".cell_input", "output": ".cell_output"}
+    usual = ["output"] if cell.css("img") else list(halves)
+    wanted = [half for half in halves if half in options] or usual
+    kept = cell.css(", ".join(halves[half] for half in wanted))
     if not kept:
-        raise SlideError(f"the book shows no {' or '.join(sorted(wanted))} for that cell")
-    cell.clear()
-    cell.extend(kept)
+        raise SlideError(f"the book shows no {' or '.join(wanted)} for that cell")
+    cell.inner_html = "".join(half.html or "" for half in kept)
 
 
-def _keep_parts(block: Tag, ranges: list[str], name: str) -> None:
+def _keep_parts(block: LexborNode, ranges: list[str], name: str) -> None:
     """Keep the numbered paragraphs, formulas and lists of a box, or items of a list."""
-    parts = block.select(":scope > :not(.admonition-title, span)")
+    parts = [part for part in block.css(":not(.admonition-title, span)") if part.parent == block]
     wanted: set[int] = set()
     for span in ranges:
         ends = [int(end) for end in span.split("-")]
@@ -125,5 +134,5 @@ def _keep_parts(block: Tag, ranges: list[str], name: str) -> None:
     for number, part in enumerate(parts, start=1):
         if number not in wanted:
             part.decompose()
-        elif block.name == "ol":
-            part["value"] = str(number)
+        elif block.tag == "ol":
+            part.attrs["value"] = str(number)

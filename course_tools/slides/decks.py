@@ -1,11 +1,11 @@
-"""Write the decks, and what they load, into the built site."""
+"""Take the slides out of the pages, and write the decks once every page has been written."""
 
 import shutil
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from jinja2 import Environment, FileSystemLoader
 from sphinx.application import Sphinx
 from sphinx.util import logging
@@ -14,12 +14,13 @@ from course_tools import internals
 from course_tools.files import package_folder
 from course_tools.paths import DECK_FOLDER, deck_pdf_path
 from course_tools.site.left_out import left_out_chapters
-from course_tools.site.step_cache import cached_step, fingerprint
-from course_tools.slides.cutting import MissingChapter, Slide, SlideError, cut
-from course_tools.slides.pages import Page, kept_pages, makes_decks
+from course_tools.slides.cutting import MissingChapter, Page, SlideError, cut
+from course_tools.slides.directives import SlideNode
+from course_tools.slides.links import deck_number
 
 logger = logging.getLogger(__name__)
 HERE = Path(__file__).parent
+USUAL_MINUTES = 2.5
 FONTS = "dist/theme/fonts/source-sans-pro"
 REVEAL_FILES = (
     "LICENSE",
@@ -31,44 +32,45 @@ REVEAL_FILES = (
 )
 
 
-def book_fingerprint(book: dict[str, Page]) -> str:
-    """A hash of all that slides are cut from, except line numbers, which most edits change."""
-    slides = [[record | {"line": 0} for record in page.slides] for page in book.values()]
-    return fingerprint(slides, [(page.docname, page.blocks) for page in book.values()])
+def take_slides(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Remove the slides, so that no page, search index or printed book sees them."""
+    doctree["slides"] = list(doctree.findall(SlideNode))
+    for slide in doctree["slides"]:
+        if app.builder.name == "html":
+            slide["html"] = internals.as_html(app, nodes.container("", *slide.children))
+        slide.parent.remove(slide)
 
 
-def slides_of(
-    app: Sphinx, page: Page, book: dict[str, Page], version: str
-) -> tuple[list[Slide], list[str]]:
+def keep_page(
+    book: dict[str, Page], app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """Of two pages with one stem, the one with slides is meant. A set is never its chapter."""
+    name = Path(docname).name
+    if doctree and (doctree["slides"] or name not in {*book, *left_out_chapters(app.env)}):
+        book[name] = Page(docname, context["body"], doctree["slides"])
+
+
+def slides_of(app: Sphinx, page: Page, book: dict[str, Page]) -> dict[str, Any]:
     """The page's slides, and why any is missing. A faulty one is a warning, which fails the build.
 
     One that borrows from a chapter that `_toc.yml` leaves out is dropped, with a notice.
     """
-    slides: dict[str, Slide] = {}
-    missing: list[str] = []
+    slides, missing = {}, []
     left_out = set() if app.config.course_preview else left_out_chapters(app.env)
-    part = page.title
-
-    def fields(record: dict[str, Any]) -> dict[str, Any]:
-        return asdict(cut(record, page, book))
-
-    for number, record in enumerate(page.slides):
+    part = app.env.titles[page.docname].astext()
+    for slide in page.slides:
+        name, part = slide["name"], slide.get("part", part)
         try:
-            if record["name"] in slides:
+            if name in slides:
                 raise SlideError("another slide has this name")
-            name = f"slides/{page.docname}/{number}"
-            slide = Slide(**cached_step(app, name, version, partial(fields, record)))
-            slides[slide.name] = slide
-            part = slide.part = slide.part or part
+            slides[name] = (cut(slide, page, book), part, slide.get("minutes", USUAL_MINUTES))
         except SlideError as error:
-            fault = f"slide '{record['name']}': {error}"
-            missing.append(fault)
+            missing.append(f"slide '{name}': {error}")
             if isinstance(error, MissingChapter) and error.chapter in left_out:
-                print(f"Dropped from the deck of {page.docname}, {fault}")
-                part = record["part"] or part
+                print(f"Dropped from the deck of {page.docname}, {missing[-1]}")
             else:
-                logger.warning(fault, location=(page.docname, record["line"]))
-    return list(slides.values()), missing
+                logger.warning(missing[-1], location=slide)
+    return {"slides": slides, "missing": missing}
 
 
 def copy_assets(folder: Path) -> None:
@@ -80,32 +82,30 @@ def copy_assets(folder: Path) -> None:
     shutil.copytree(HERE / "static", folder, dirs_exist_ok=True)
 
 
-def write_decks(app: Sphinx, error: Exception | None) -> None:
-    if error or not makes_decks(app):
+def write_decks(book: dict[str, Page], app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.name != "html":
         return
     folder = Path(app.outdir, DECK_FOLDER)
     copy_assets(folder / "assets")
-    book = kept_pages(app)
-    version = book_fingerprint(book)
-    decks = {f"{name}.html": page for name, page in book.items() if page.slides}
-    for old in folder.glob("*.html"):
-        if old.name not in decks:
-            old.unlink()
-            Path(app.outdir, deck_pdf_path(old.stem)).unlink(missing_ok=True)
+    decks = {folder / f"{name}.html": page for name, page in book.items() if page.slides}
+    for old in set(folder.glob("*.html")) - set(decks):
+        old.unlink()
+        Path(app.outdir, deck_pdf_path(old.stem)).unlink(missing_ok=True)
     template = Environment(loader=FileSystemLoader(HERE), autoescape=True).get_template("deck.html")
     for file, page in decks.items():
-        slides, missing = slides_of(app, page, book, version)
         html = template.render(
-            page=page,
-            title=app.env.metadata[page.docname].get("deck_title", page.title),
-            slides=slides,
-            missing=missing,
-            number=".".join(map(str, internals.chapter_number(app.env, page.docname))),
+            slides_of(app, page, book),
+            docname=page.docname,
+            title=app.env.titles[page.docname].astext(),
+            front_matter=app.env.metadata[page.docname],
+            number=deck_number(app.env, page.docname),
             config=app.config,
-            explorers="course_tools.explorers" in app.config.extensions,
         )
-        (folder / file).write_text(html, encoding="utf-8")
+        file.write_text(html, encoding="utf-8")
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("build-finished", write_decks)
+    book: dict[str, Page] = {}  # course_tools.site writes every page in every build
+    app.connect("doctree-resolved", take_slides, priority=900)
+    app.connect("html-page-context", partial(keep_page, book), priority=900)
+    app.connect("build-finished", partial(write_decks, book))

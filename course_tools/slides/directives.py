@@ -1,7 +1,6 @@
 """Read `{slide}`, `{slide-from}` and `% as: NAME`."""
 
 import re
-from html import escape
 from typing import ClassVar
 
 from docutils import nodes
@@ -15,8 +14,7 @@ from sphinx.util.typing import OptionSpec
 logger = logging.getLogger(__name__)
 NAME_CLASS = "block--"
 BLOCK_NAME = re.compile(r"as:[ \t]*(?P<name>[\w-]+)")
-PICK = re.compile(r"@(?P<target>[\w:/-]+)(?P<options>(?: +\S+)*)")
-PICK_OPTION = re.compile(r"steps|code|output|\d+(-\d+)?")
+PICK = re.compile(r"@(?P<target>[\w:/-]+)( +(steps|code|output|\d+(-\d+)?))*")
 PAUSE, NEW_COLUMN, NOTES = ". . .", "||", "Notes:"
 
 
@@ -45,14 +43,17 @@ class SlideDirective(SphinxDirective):
             start = len(lines)
         notes = "\n".join(lines[start:]).removeprefix(NOTES).strip().splitlines()
         heading, messages = self.state.inline_text(title, self.lineno)
-        slide = self.slide(self.options.get("name") or nodes.make_id(title), notes)
+        picks = [found["target"] for found in map(PICK.match, lines[:start]) if found]
+        slide = self.slide(nodes.make_id(title), notes, picks)
         slide += nodes.container("", nodes.paragraph("", "", *heading), classes=["heading"])
         slide += self.columns(lines[:start])
-        slide["targets"] = [found["target"] for found in map(PICK.match, lines[:start]) if found]
         return [slide, *messages]
 
-    def slide(self, name: str, notes: list[str]) -> SlideNode:
-        slide = SlideNode(slide=name, **{key: self.options.get(key) for key in ("minutes", "part")})
+    def slide(self, name: str, notes: list[str], targets: list[str]) -> SlideNode:
+        """Also note the chapters that it borrows from, since it is dropped if one is left out."""
+        sources = self.env.metadata[self.env.docname].setdefault("slide_sources", [])
+        sources.append([target.rpartition("/")[0] for target in targets])
+        slide = SlideNode(**{"name": name} | self.options)
         self.set_source_info(slide)
         slide += nodes.container("", *self.markdown(notes), classes=["notes"])
         return slide
@@ -77,14 +78,12 @@ class SlideDirective(SphinxDirective):
 
     def pick(self, line: str) -> str:
         """A placeholder for the block, which is filled once every page has been written."""
-        found = PICK.fullmatch(line)
-        if not found or not all(map(PICK_OPTION.fullmatch, found["options"].split())):
+        if not PICK.fullmatch(line):
             raise self.error(
                 f"cannot read '{line}': write @NAME, then any of steps, code, output "
                 "or block numbers such as 1-2"
             )
-        target, options = escape(found["target"]), escape(found["options"].strip())
-        return f'<div data-pick="{target}" data-options="{options}"></div>'
+        return f"<div data-pick>{line.removeprefix('@')}</div>"
 
     def markdown(self, lines: list[str]) -> list[nodes.Node]:
         holder = nodes.container()
@@ -97,17 +96,21 @@ class SlideFromDirective(SlideDirective):
 
     def run(self) -> list[nodes.Node]:
         source = self.arguments[0]
-        slide = self.slide(self.options.get("name") or source.replace("/", "-"), list(self.content))
-        slide["borrowed"], slide["targets"] = source, [source]
+        slide = self.slide(source.replace("/", "-"), list(self.content), [source])
+        slide["borrowed"] = source
         return [slide]
 
 
 def name_blocks(app: Sphinx, doctree: nodes.document) -> None:
     """Turn each `% as: NAME` comment into a class on the block below it."""
+    names = set()
     for comment in list(doctree.findall(nodes.comment)):
         found = BLOCK_NAME.fullmatch(comment.astext().strip())
         if not found:
             continue
+        if found["name"] in names:
+            logger.warning(f"two blocks are named '{found['name']}'", location=comment)
+        names.add(found["name"])
         below = comment.findall(nodes.Element, include_self=False, descend=False, siblings=True)
         block = next((node for node in below if not isinstance(node, nodes.Invisible)), None)
         if block is None:

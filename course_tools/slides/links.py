@@ -3,7 +3,6 @@
 course_tools.site writes every page in every build, so these follow what exists.
 """
 
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,9 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
-from course_tools.internals import chapter_number, escape_tex, relative_uri
+from course_tools.internals import chapter_number, relative_uri
 from course_tools.paths import BOOK_PDF, deck_path, deck_pdf_path
 from course_tools.site.left_out import left_out_chapters
-from course_tools.slides.directives import SlideNode
-from course_tools.slides.pages import makes_decks, stem
 
 
 class DeckList(nodes.General, nodes.Element):
@@ -30,75 +27,64 @@ class Decks(SphinxDirective):
         return [DeckList()]
 
 
-def count_slides(app: Sphinx, doctree: nodes.document) -> None:
-    """Note the chapters that each slide borrows from, since it is dropped if one is left out."""
-    app.env.metadata[app.env.docname]["slide_sources"] = [
-        [target.rpartition("/")[0] for target in slide["targets"]]
-        for slide in doctree.findall(SlideNode)
-    ]
+def _chapter_of(env: BuildEnvironment, docname: str) -> str:
+    """The chapter that the page's front matter says it `continues`, or else the page itself."""
+    chapter = f"chapters/{env.metadata[docname].get('continues')}"
+    return chapter if chapter in env.found_docs else docname
 
 
-def deck_sizes(env: BuildEnvironment) -> dict[str, int]:
-    """Each deck's page and length, title slide included, in the book's order."""
-    decks = {name: env.metadata[name].get("slide_sources") for name in env.collect_relations()}
-    is_kept = left_out_chapters(env).isdisjoint
-    return {name: 1 + sum(map(is_kept, slides)) for name, slides in decks.items() if slides}
+def deck_number(env: BuildEnvironment, docname: str) -> str:
+    """Such as "6", or "6b" for a second lecture. It is empty if the chapter has none."""
+    chapter = _chapter_of(env, docname)
+    number = ".".join(map(str, chapter_number(env, chapter)))
+    return f"{number}b" if number and chapter != docname else number
 
 
-def _link(docname: str, target: str, text: str) -> str:
-    return f'<a href="{escape(relative_uri(f"{docname}.html", target))}">{escape(text)}</a>'
+def _table(head: list[str], rows: list[list[list[nodes.Node]]]) -> nodes.table:
+    def row(cells: list[list[nodes.Node]]) -> nodes.row:
+        return nodes.row("", *(nodes.entry("", nodes.paragraph("", "", *cell)) for cell in cells))
 
-
-def _pdf_link(app: Sphinx, docname: str, target: str, text: str) -> str:
-    return _link(docname, target, text) if Path(app.outdir, target).exists() else ""
-
-
-def _deck_title(env: BuildEnvironment, name: str) -> str:
-    number = "".join(f"{n}. " for n in chapter_number(env, name))
-    return number + env.titles[name].astext()
-
-
-def printed_deck_table(env: BuildEnvironment) -> str:
-    """The list in LaTeX, with the place of each deck on the site in place of a link."""
-    rows = [
-        f"{escape_tex(_deck_title(env, name))} & {size} & "
-        rf"\texttt{{{escape_tex(deck_path(stem(name)))}}}\\"
-        for name, size in deck_sizes(env).items()
-    ]
-    head = r"\begin{center}\small\begin{tabular}{lrl}\toprule Deck & Slides & On the site\\\midrule"
-    return "\n".join([head, *rows, r"\bottomrule\end{tabular}\end{center}"])
-
-
-def deck_table(app: Sphinx, docname: str) -> str:
-    rows = []
-    for name, size in deck_sizes(app.env).items():
-        pdf = _pdf_link(app, docname, deck_pdf_path(stem(name)), "PDF")
-        deck = _link(docname, deck_path(stem(name)), _deck_title(app.env, name))
-        rows.append(f"<tr><td>{deck}</td><td>{size}{pdf and ' · ' + pdf}</td></tr>")
-    book = _pdf_link(app, docname, BOOK_PDF, "The whole book as a PDF")
-    return (
-        '<table class="table"><thead><tr><th>Deck</th><th>Slides</th></tr></thead>'
-        f"<tbody>{''.join(rows)}</tbody></table>{book and f'<p>{book}</p>'}"
-    )
+    group = nodes.tgroup("", *(nodes.colspec(colwidth=1) for _ in head), cols=len(head))
+    group += nodes.thead("", row([[nodes.Text(words)] for words in head]))
+    group += nodes.tbody("", *map(row, rows))
+    return nodes.table("", group, classes=["colwidths-auto"])
 
 
 def list_decks(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """In print, the place of each deck on the site stands in for the links."""
+    env, on_site = app.env, app.builder.name == "html"
+
+    def link(text: str, target: str) -> nodes.reference:
+        return nodes.reference("", text, refuri=relative_uri(f"{docname}.html", target))
+
+    def row(page: str) -> list[list[nodes.Node]]:
+        number, name = deck_number(env, page), Path(page).name
+        title = f"{number}. {env.titles[page].astext()}" if number else env.titles[page].astext()
+        kept = map(left_out_chapters(env).isdisjoint, env.metadata[page]["slide_sources"])
+        size: list[nodes.Node] = [nodes.Text(str(1 + sum(kept)))]  # with the title slide
+        if not on_site:
+            return [[nodes.Text(title)], size, [nodes.literal(text=deck_path(name))]]
+        if Path(app.outdir, deck_pdf_path(name)).exists():
+            size += [nodes.Text(" · "), link("PDF", deck_pdf_path(name))]
+        return [[link(title, deck_path(name))], size]
+
     for node in list(doctree.findall(DeckList)):
-        if makes_decks(app):
-            node.replace_self(nodes.raw("", deck_table(app, docname), format="html"))
-        else:
-            node.replace_self(nodes.raw("", printed_deck_table(app.env), format="latex"))
+        order = list(env.collect_relations())
+        pages = [page for page in order if "slide_sources" in env.metadata[page]]
+        pages.sort(key=lambda page: order.index(_chapter_of(env, page)))
+        head = ["Deck", "Slides"] if on_site else ["Deck", "Slides", "On the site"]
+        listed: list[nodes.Node] = [_table(head, list(map(row, pages)))]
+        if on_site and Path(app.outdir, BOOK_PDF).exists():
+            listed.append(nodes.paragraph("", "", link("The whole book as a PDF", BOOK_PDF)))
+        node.replace_self(listed)
 
 
-def link_page(
-    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
-) -> None:
-    if doctree is None or not makes_decks(app):
+def link_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
+    if doctree is None or app.builder.name != "html":
         return
-    targets = {}
+    name, targets = Path(docname).name, {}
     if doctree["slides"]:
-        targets["Lecture slides"] = deck_path(stem(docname))
-        targets["Slides (PDF)"] = deck_pdf_path(stem(docname))
+        targets = {"Lecture slides": deck_path(name), "Slides (PDF)": deck_pdf_path(name)}
     if doctree["slides"] or docname == app.config.root_doc:
         targets["Whole book (PDF)"] = BOOK_PDF
     # course_tools.site sets these in a row under the title.
@@ -112,6 +98,5 @@ def link_page(
 def setup(app: Sphinx) -> None:
     app.add_node(DeckList)
     app.add_directive("decks", Decks)
-    app.connect("doctree-read", count_slides)
     app.connect("doctree-resolved", list_decks)
     app.connect("html-page-context", link_page)

@@ -61,7 +61,7 @@ def test_the_front_page_takes_the_title(adopted, open_page):
 
 @pytest.fixture(scope="module")
 def printed(adopted, course, need):
-    for program in ("chromium", "xelatex", "latexmk", "pdftotext"):
+    for program in ("chromium", "xelatex", "pdftotext"):
         need(program)
     result = course("pdf", adopted)
     assert result.returncode == 0, result.stderr

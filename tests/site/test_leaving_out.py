@@ -79,7 +79,7 @@ def test_references_become_words_and_borrowed_slides_are_dropped(citing, course)
     assert re.findall(r"Dropped .* slide '(.*?)'", result.stdout) == ["first-squares", "picked"]
     deck = citing.built("slides/second.html")
     assert ("Our own" in deck, "Borrowing" in deck, "Picked" in deck) == (True, True, False)
-    assert "Second</a></td><td>2</td>" in page
+    assert "Second</a></p></td> <td><p>2</p></td>" in " ".join(page.split())
 
 
 def test_a_mistyped_reference_still_fails(citing, course):

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from toy_course import write_toy_course
 
@@ -21,3 +23,15 @@ def open_slide(open_page):
         return page
 
     return show
+
+
+@pytest.fixture(scope="session")
+def pages(need):
+    """`pages(pdf)` is the text of each page, as poppler reads it."""
+
+    def read(pdf):
+        command = [need("pdftotext"), "-layout", pdf, "-"]
+        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+    return read

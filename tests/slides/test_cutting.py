@@ -4,8 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from toy_course import FIRST, write_toy_course
 
-from course_tools.slides.cutting import cut
-from course_tools.slides.pages import Page
+from course_tools.slides.cutting import Page, cut
 
 SLIDE = "\n```{{slide}} {}\n:name: {}\n\n{}\n\nNotes:\nSay it.\n```\n"
 
@@ -48,11 +47,10 @@ def test_part_of_a_theorem_keeps_its_heading(toy):
     ],
 )
 def test_a_formula_on_its_own_loses_its_last_comma(tex, shown):
-    page = Page("chapters/a", "A", [], {"f": f'<div class="math" id="f">{tex}</div>'})
+    page = Page("chapters/a", f'<div class="math" id="f">{tex}</div>', [])
     html = """<div><div class="notes"></div><div class="heading"><p></p></div>
-        <div class="column"><div data-pick="f" data-options=""></div></div></div>"""
-    record = {"html": html, "name": "s", "part": None, "minutes": None, "borrowed": None}
-    assert BeautifulSoup(cut(record, page, {"a": page}).body, "html.parser").text == shown
+        <div class="column"><div data-pick>f</div></div></div>"""
+    assert BeautifulSoup(cut({"html": html}, page, {}).body, "html.parser").text == shown
 
 
 def test_a_cell_comes_whole_and_an_explorer_without_its_code(toy):
@@ -82,7 +80,7 @@ def test_only_chapters_with_slides_link_to_a_deck(toy):
     assert read(toy / "chapters/squares.html").select('a[href="../slides/squares.html"]')
     assert not read(toy / "chapters/first.html").select('a[href^="../slides/"]')
     rows = read(toy / "chapters/talk.html").select("table tbody tr")
-    assert [[cell.text for cell in row] for row in rows] == [
+    assert [[cell.text for cell in row("td")] for row in rows] == [
         ["2. Squares", "6"],
         ["3. The talk", "3"],
     ]
@@ -102,6 +100,7 @@ def test_each_faulty_slide_fails_the_build_and_is_named(course, tmp_path):
         SLIDE.format("C", "c", "@thm-first 2-3"): "has blocks 1-1, so it cannot show 2-3",
         SLIDE.format("D", "d", "@thm-first slowly"): "cannot read '@thm-first slowly'",
         SLIDE.format("E", "e", "One") * 2: "another slide has this name",
+        SLIDE.format("F", "f", "@<b>"): "cannot read '@<b>'",
         "\n```{slide} Silent\nWords.\n```\n": "'Silent' has no 'Notes:' line",
         "\n```{slide-from} first/gone\n```\n": "has no slide 'gone'",
         "\n% as: twin\nOne.\n\n% as: twin\nTwo.\n": "two blocks are named 'twin'",
@@ -124,3 +123,15 @@ def test_a_rebuild_follows_edits_to_other_chapters_and_drops_old_decks(course, t
     assert "Each real equals itself" in read(site / "slides/squares.html").text
     assert not (site / "slides/first.html").exists()
     assert not read(site / "chapters/talk.html").select('a[href="../slides/first.html"]')
+
+
+def test_a_second_lecture_follows_its_chapter_and_takes_its_number(course, tmp_path):
+    slide = SLIDE.format("One", "one", "Words.")
+    root = write_prose_course(tmp_path, slide)
+    (root / "chapters/squares.md").write_text(f"# Squares\n{slide}")
+    more = f"---\ncontinues: first\n---\n# More\n\n```{{decks}}\n```\n{slide}"
+    (root / "chapters/talk.md").write_text(more)
+    assert course("build", root).returncode == 0
+    listed = read(root / "_build/html/chapters/talk.html").select("td a")
+    assert [link.text for link in listed] == ["1. First things", "1b. More", "2. Squares"]
+    assert "Lecture 1b" in read(root / "_build/html/slides/talk.html").text

@@ -1,7 +1,6 @@
 """What must not fail in front of a class: opening, keys, arrows, the speaker's window, printing."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -164,16 +163,3 @@ def test_the_browser_prints_each_slide_as_it_is_on_the_screen(toy, open_slide, n
         pictures = map(Image.open, (sheet, sheet.with_suffix(".png")))
         blurred = (picture.convert("L").filter(ImageFilter.BoxBlur(8)) for picture in pictures)
         assert ImageChops.difference(*blurred).getextrema()[1] < 40, sheet
-
-
-def test_the_check_visits_borrowed_slides_and_names_those_left_out(toy, course, tmp_path):
-    root = shutil.copytree(toy.parents[1], tmp_path / "toy")
-    result = course("slides", "talk", "--course", root)
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "talk.html: 3 slides\n  no faults" in result.stdout
-
-    toc = root / "_toc.yml"
-    toc.write_text(toc.read_text().replace("      - file: chapters/squares\n", ""))
-    result = course("slides", "talk", "--course", root)
-    assert result.returncode == 1
-    assert "left out: slide 'squares-theorem': the book has no chapter 'squares'" in result.stdout

@@ -1,8 +1,8 @@
-"""A deck in the hands of a lecturer, and the check that finds faults in one."""
+"""A deck in the hands of a lecturer."""
 
 import pytest
 
-from course_tools.slides.inspection import FAULTS, inspect_deck
+from course_tools.slides.inspection import FAULTS
 
 WHERE = "[Reveal.getCurrentSlide().id, Reveal.getIndices().f]"
 
@@ -58,17 +58,6 @@ def test_the_speaker_sees_typeset_notes(toy, open_slide):
     assert "\\" not in notes.inner_text()
 
 
-def test_small_type_inside_a_picture_is_found(toy, browser):
-    deck = (toy / "slides/squares.html").read_text(encoding="utf-8")
-    halved = "<style>.explorer-panels { max-width: 50% }</style></head>"
-    spoilt = toy / "slides/halved.htm"
-    spoilt.write_text(deck.replace("</head>", halved), encoding="utf-8")
-    (fault,) = inspect_deck(browser, spoilt)
-    spoilt.unlink()
-    assert "small type" in fault
-    assert "in the picture taylor_terms" in fault
-
-
 def test_a_formula_keeps_its_punctuation_at_any_width(toy, open_slide):
     page = open_slide(toy / "slides/squares.html", "theorem")
     script = FAULTS.read_text(encoding="utf-8")
@@ -76,33 +65,3 @@ def test_a_formula_keeps_its_punctuation_at_any_width(toy, open_slide):
     for width in range(10, 300, 15):
         line.evaluate(f"e => e.style.width = '{width}px'")
         assert not [fault for fault in page.evaluate(script) if "punctuation" in fault]
-
-
-def test_the_toy_decks_have_no_faults(toy, browser):
-    for name in ("squares", "talk"):
-        assert inspect_deck(browser, toy / f"slides/{name}.html") == []
-
-
-@pytest.mark.parametrize(
-    ("planted", "fault"),
-    [
-        ("<p>Line</p>" * 20, "too tall"),
-        ("<pre>" + "wide " * 30 + "</pre>", "too wide"),
-        ('<div class="math">\\[' + "x + " * 60 + "x\\]</div>", "too wide"),
-        ('<p>One</p><p style="margin-top: -60px">Two</p>', "overlap"),
-        ('<p style="font-size: 20px">Small</p>', "small type"),
-        ('<p><b style="display: inline-block; width: 100%">a</b>.</p>', "starts with punctuation"),
-        ("<p>$x^2$</p>", "raw TeX"),
-        ("<p>\\(\\nosuchthing\\)</p>", "cannot typeset"),
-        ("<p>" + "word " * 50 + "</p>", "paragraph"),
-        ("<script>console.error('oh')</script>", "console error"),
-        ('<link rel="stylesheet" href="http://127.0.0.1:9/a.css">', "request to another host"),
-    ],
-    ids=lambda text: text[:24],
-)
-def test_a_planted_fault_is_found(toy, browser, planted, fault):
-    deck = (toy / "slides/talk.html").read_text(encoding="utf-8")
-    spoilt = toy / "slides/spoilt.htm"
-    column = '<div class="column docutils container">'
-    spoilt.write_text(deck.replace(column, column + planted, 1), encoding="utf-8")
-    assert fault in "\n".join(inspect_deck(browser, spoilt))

@@ -48,5 +48,5 @@ window.deckReady = new Promise((parsed) => addEventListener("DOMContentLoaded", 
   document.querySelector(".arrows .on").addEventListener("click", () => Reveal.next());
   addEventListener("beforeprint", () => Reveal.toggleOverview(false));
   Speaker.keepInStep();
-  window.Explorers?.fetchAhead(); // the connection may not last the lecture
+  if (location.protocol !== "file:") window.Explorers?.fetchAhead(); // the connection may not last the lecture
 });
