@@ -81,8 +81,9 @@ def _with_interact(explorer: explore.Explorer) -> Sequence[Any]:
     def draw(**values: Any) -> None:
         with matplotlib.rc_context(style.RC):
             print(explorer.draw(PyplotView(sizes), **values))
-            for ax in filter(legends.labelled, pyplot.gcf().axes):
-                ax.legend()
+            for ax in pyplot.gcf().axes:
+                if ax.get_legend_handles_labels()[0]:
+                    ax.legend()
             pyplot.show()
 
     sliders = {

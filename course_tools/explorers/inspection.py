@@ -70,5 +70,6 @@ def _outside(ax: Axes, dots: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 
 def _touches_edge(picture: Image.Image) -> bool:
-    pixels = np.asarray(picture)
-    return bool(min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) < INK)
+    w, h = picture.size
+    edges = (0, 0, w, 1), (0, h - 1, w, h), (0, 0, 1, h), (w - 1, 0, w, h)
+    return any(np.asarray(picture.crop(edge)).min() < INK for edge in edges)

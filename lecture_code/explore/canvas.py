@@ -107,7 +107,7 @@ class Canvas:
         """The frame's picture. If the canvas can be used again, its data is then removed."""
         sizes = [text.get_fontsize() for text in (self.title, *self.ax.texts) if text.get_text()]
         self.reusable = self.reusable and self._background_is_untouched()
-        if self._labelled and self._legend.show(legends.labelled(self.ax)):
+        if self._labelled and self._legend.show(self._legend.labelled(self.ax)):
             self._make_room()
         if self._still:
             height, foot = self.figure.get_figheight(), self._legend.height

@@ -24,18 +24,18 @@ def handles(entries: Mapping[str, style.Line | str]) -> dict[str, Artist]:
     }
 
 
-def labelled(ax: Axes) -> dict[str, Artist]:
-    """Whatever was drawn with a `label`, unless the axes have been given a legend of their own."""
-    artists, labels = ax.get_legend_handles_labels()
-    return {} if ax.get_legend() else dict(zip(labels, artists, strict=True))
-
-
 class Legend:
     """As few rows as will fit the figure. `height` is in inches."""
 
     def __init__(self, figure: Figure) -> None:
         self.height, self._figure, self._looks = 0.0, figure, "[]"
         self._key: Any = None
+
+    def labelled(self, ax: Axes) -> dict[str, Artist]:
+        """Whatever was drawn with a `label`, unless the explorer has made a legend itself."""
+        made = {*self._figure.legends, *(axes.get_legend() for axes in self._figure.axes)}
+        artists, labels = ax.get_legend_handles_labels()
+        return {} if made - {None, self._key} else dict(zip(labels, artists, strict=True))
 
     def show(self, entries: Mapping[str, Artist]) -> bool:
         """Show these entries, and say whether that is a change."""

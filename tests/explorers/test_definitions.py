@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import matplotlib
@@ -88,6 +89,9 @@ def test_mistakes_are_named():
         lambda ax: ax.twinx(),
         lambda ax: ax.inset_axes((0.5, 0.5, 0.3, 0.3)),
         lambda ax: ax.legend(["key"]),
+        lambda ax: (ax.plot([1, 0], label="key"), ax.legend()),
+        lambda ax: (ax.plot([1, 0], label="key"), ax.figure.legend()),
+        lambda ax: ax.twinx().legend(handles=ax.plot([1, 0], label="key")),
         lambda ax: ax.bar([0.5], [1], 0.2),
         lambda ax: ax.contourf([[0, 1], [1, 3]]),
         lambda ax: ax.annotate("note", (0.2, 0.2), (0.6, 1), arrowprops={}),
@@ -106,6 +110,7 @@ def test_a_reused_panel_is_what_matplotlib_draws_and_keeps_nothing_from_the_last
             act(ax)
         return ""
 
+    @cache
     def by_matplotlib(on):
         @explorer(caption="", on=Switch("on"))
         def whole(view, on):

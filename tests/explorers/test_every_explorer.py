@@ -171,3 +171,14 @@ def test_a_warning_is_noted(tmp_path):
         warnings.warn("Careful.", stacklevel=1)
 
     assert frames.draw(noisy, tmp_path)[0]["warnings"] == ["Careful."]
+
+
+@pytest.mark.parametrize("spot", [(-1, 0.5), (2, 0.5), (0.5, -1), (0.5, 2)])
+def test_a_line_that_runs_off_any_edge_is_noted(spot, tmp_path):
+    @explore.figure(caption="")
+    def running(view):
+        ax = view.panel(alt="", axes=False, xlim=(0, 1), ylim=(0, 1))
+        ax.plot([0.5, spot[0]], [0.5, spot[1]], clip_on=False, in_layout=False)
+
+    (frame,) = frames.draw(running, tmp_path)
+    assert frame["notes"][0]["faults"] == ["something is cut off at the edge"]
