@@ -107,9 +107,9 @@ def _write_html(writer: Any, node: ExplorerNode) -> None:
 def _write_latex(writer: Any, node: ExplorerNode) -> None:
     explorer = node.explorer().in_print()
     drawn = frames.still(explorer, _cache(writer.builder.env))
+    shutil.copy(drawn, writer.builder.outdir)
     with Image.open(drawn) as still:
-        still.save(Path(writer.builder.outdir) / drawn.name)  # compressed more tightly
-    width = min(1, still.width / style.DPI / 7.2)  # a line holds two panels, with a little to spare
+        width = min(1, still.width / style.DPI / 7.2)  # a line holds two panels, and a little more
     writer.body.append(
         "\n\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\\centering\n"
         f"\\includegraphics[width={width:.3f}\\linewidth]{{{drawn.name}}}\\par\n"
