@@ -93,11 +93,14 @@ def write_decks(book: dict[str, Page], app: Sphinx, error: Exception | None) -> 
         Path(app.outdir, deck_pdf_path(old.stem)).unlink(missing_ok=True)
     template = Environment(loader=FileSystemLoader(HERE), autoescape=True).get_template("deck.html")
     for file, page in decks.items():
+        front_matter = app.env.metadata[page.docname]
+        if front_matter.get("continues") not in {None, *book, *left_out_chapters(app.env)}:
+            logger.warning("`continues` names no chapter of the book", location=page.docname)
         html = template.render(
             slides_of(app, page, book),
             docname=page.docname,
             title=app.env.titles[page.docname].astext(),
-            front_matter=app.env.metadata[page.docname],
+            front_matter=front_matter,
             number=deck_number(app.env, page.docname),
             config=app.config,
         )

@@ -65,7 +65,7 @@ def list_decks(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         if not on_site:
             return [[nodes.Text(title)], size, [nodes.literal(text=deck_path(name))]]
         if Path(app.outdir, deck_pdf_path(name)).exists():
-            size += [nodes.Text(" · "), link("PDF", deck_pdf_path(name))]
+            size += [nodes.Text("\u00a0·\u00a0"), link("PDF", deck_pdf_path(name))]
         return [[link(title, deck_path(name))], size]
 
     for node in list(doctree.findall(DeckList)):

@@ -106,8 +106,12 @@ def test_each_faulty_slide_fails_the_build_and_is_named(course, tmp_path):
         "\n% as: twin\nOne.\n\n% as: twin\nTwo.\n": "two blocks are named 'twin'",
         "\n% as: last\n": "no block follows '% as: last'",
     }
-    result = course("build", write_prose_course(tmp_path, "".join(marks)))
+    root = write_prose_course(tmp_path, "".join(marks))
+    second = "---\ncontinues: frist\n---\n# S\n" + SLIDE.format("G", "g", "Words.")
+    (root / "chapters/squares.md").write_text(second)
+    result = course("build", root)
     assert result.returncode == 1
+    assert "`continues` names no chapter" in result.stderr
     assert [message for message in marks.values() if message not in result.stderr] == []
 
 

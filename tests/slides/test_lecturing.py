@@ -1,11 +1,13 @@
 """What must not fail in front of a class: opening, keys, arrows, the speaker's window, printing."""
 
+import json
 import re
 import subprocess
 
 import pytest
 from PIL import Image, ImageChops, ImageFilter
 from playwright.sync_api import expect
+from toy_course import serving
 
 from course_tools.slides.inspection import SHOW_SLIDE
 
@@ -45,6 +47,17 @@ def test_a_deck_opens_without_some_of_its_files(toy, browser, files, answer):
         assert asked
         for route in asked if answer == "never" else []:
             route.abort()
+
+
+def test_a_served_deck_fetches_every_frame_ahead(toy, open_page):
+    with serving(toy.parents[1]) as address:
+        page = open_page(f"{address.rstrip('/')}/slides/squares.html")
+        states = json.loads(page.get_attribute(".explorer", "data-states"))
+        page.wait_for_function(
+            """files => files.every(file =>
+                performance.getEntriesByType('resource').some(({name}) => name.endsWith(file)))""",
+            arg=[file for files, *_ in states for file in files],
+        )
 
 
 @pytest.mark.firefox_too
