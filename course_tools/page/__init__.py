@@ -1,13 +1,9 @@
-"""The Sphinx extension that lets a reader run cells, and do the problem sets, in the page."""
+"""The Sphinx extension that lets a reader run cells, and do the problem sets, in the page.
 
-from typing import TYPE_CHECKING, Any
+`packages` and `assets` put Pyodide in the site, and `cells` tells each page what it has to run.
+`static/` is the page's side and its worker, and `kernel/` the Python that runs in that worker.
+"""
 
-if TYPE_CHECKING:
-    from sphinx.application import Sphinx
+from course_tools.page.extension import setup
 
-
-def setup(app: "Sphinx") -> dict[str, Any]:
-    from course_tools.page import extension
-
-    extension.setup(app)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+__all__ = ["setup"]

@@ -6,13 +6,13 @@ So the slides, notebooks and PDFs that are made from that text have no buttons.
 import json
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from course_tools.page.assets import FOLDER, write_assets
@@ -22,45 +22,44 @@ from course_tools.site import notebooks
 from course_tools.site.execution import built_notebook, is_executed
 from course_tools.site.wheel import wheel_in
 
-
-def setup(app: Sphinx) -> None:
-    pages = _Pages()
-    app.connect("env-updated", pages.write_assets, priority=600)  # after the wheel
-    app.connect("html-page-context", pages.add_scripts, priority=650)  # after the notebook
+Assets = dict[str, Any]  # their addresses, which are empty if the site has none
 
 
-class _Pages:
-    """Holds the assets' addresses, which are empty if the site has none."""
+def setup(app: Sphinx) -> dict[str, Any]:
+    assets: Assets = {}
+    app.connect("env-updated", partial(_write_assets, assets), priority=600)  # after the wheel
+    # After the page's notebook has been written.
+    app.connect("html-page-context", partial(_add_scripts, assets), priority=650)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
 
-    def __init__(self) -> None:
-        self.assets: dict[str, Any] = {}
 
-    def write_assets(self, app: Sphinx, env: BuildEnvironment) -> None:
-        if app.builder.name != "html":
-            return
-        site = Path(app.outdir)
-        try:
-            self.assets = write_assets(site, wheel_in(site / notebooks.FOLDER))
-        except Unavailable as reason:
-            if os.environ.get("CI"):
-                raise SphinxError(f"Python for the page cannot be had: {reason}") from None
-            shutil.rmtree(site / FOLDER, ignore_errors=True)
-            print(f"This site will have no Run or Check buttons, because {reason}", flush=True)
+def _write_assets(assets: Assets, app: Sphinx, _: Any) -> None:
+    if app.builder.name != "html":
+        return
+    site = Path(app.outdir)
+    try:
+        assets |= write_assets(site, wheel_in(site / notebooks.FOLDER))
+    except Unavailable as reason:
+        if os.environ.get("CI"):
+            raise SphinxError(f"Python for the page cannot be had: {reason}") from None
+        shutil.rmtree(site / FOLDER, ignore_errors=True)
+        print(f"This site will have no Run or Check buttons, because {reason}", flush=True)
 
-    def add_scripts(
-        self, app: Sphinx, name: str, _: str, context: dict[str, Any], tree: nodes.document | None
-    ) -> None:
-        if not (self.assets and tree and (work := _work(app, name, tree))):
-            return
-        data = work | {"runtime": self.assets["runtime"], "file": notebooks.notebook_path(name)}
-        root = "../" * name.count("/") or "./"
-        imports = {module: root + url for module, url in self.assets["imports"].items()}
-        scripts = self.assets["scripts"].removeprefix("_static/")
-        app.add_js_file(None, body=_as_script({"imports": imports}), type="importmap")
-        app.add_js_file(None, body=_as_script(data), type="application/json", id="page-data")
-        # It sets MathJax's options, so it comes after Sphinx's and before MathJax runs.
-        app.add_js_file(f"{scripts}/start.js", priority=900)
-        app.add_css_file(f"{scripts}/page.css", priority=700)
+
+def _add_scripts(
+    assets: Assets, app: Sphinx, name: str, _: str, context: Any, tree: nodes.document | None
+) -> None:
+    if not (assets and tree and (work := _work(app, name, tree))):
+        return
+    data = work | {"runtime": assets["runtime"], "file": notebooks.notebook_path(name)}
+    root = "../" * name.count("/") or "./"
+    imports = {module: root + url for module, url in assets["imports"].items()}
+    scripts = assets["scripts"].removeprefix("_static/")
+    app.add_js_file(None, body=_as_script({"imports": imports}), type="importmap")
+    app.add_js_file(None, body=_as_script(data), type="application/json", id="page-data")
+    # It sets MathJax's options, so it comes after Sphinx's and before MathJax runs.
+    app.add_js_file(f"{scripts}/start.js", priority=900)
+    app.add_css_file(f"{scripts}/page.css", priority=700)
 
 
 def _work(app: Sphinx, docname: str, doctree: nodes.document) -> dict[str, Any]:

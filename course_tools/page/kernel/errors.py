@@ -15,13 +15,12 @@ def describe(error: BaseException) -> dict[str, Any]:
         if frame.filename.startswith("[")
     ]
     name, message = type(error).__name__, str(error)
-    ending = "".join(traceback.format_exception_only(error)).strip()
+    # Unlike the function of that name, this method suggests a cure for a mistyped name.
+    ending = "".join(traceback.TracebackException.from_exception(error).format_exception_only())
     if isinstance(error, SyntaxError) and (error.filename or "").startswith("["):
         line, message = (error.text or "").strip(), error.msg
         frames.append((str(error.filename), error.lineno, line))
         ending = f"{name}: {message}" + f"\n{NO_MAGICS}" * line.startswith(("%", "!"))
-    elif name in ("NameError", "AttributeError"):  # These suggest a name only when told of frames.
-        ending = "".join(traceback.TracebackException.from_exception(error).format_exception_only())
     lines = [f"In {file[1:-1]}, line {number}:\n    {line}" for file, number, line in frames]
     lines = [*list(dict.fromkeys(lines))[-MOST_FRAMES:], ending.strip()]
     return {

@@ -9,7 +9,6 @@ const HOW = "You can do this set here. Write each answer in its box, and press C
   + "this browser as you type; download it to hand it in, to keep a copy, or to move to another computer.";
 const DIFFERENCES = "Unlike Jupyter, the page has no SciPy and draws no pictures, and NumPy's default integers have "
   + "32 bits: use floats or Python's own integers beyond two billion.";
-const LAST_WORDS = "If you worked in this page, there is nothing to restart: press Check above, download your notebook, and hand in that file.";
 
 export async function start(page) {
   const article = document.querySelector("article");
@@ -42,7 +41,7 @@ export async function start(page) {
 
   const panel = (...texts) => make("div", { className: "set-panel" }, ...texts.map((text) => make("p", {}, text)), handingIn(page, parts));
   boxes.get(codeCells[0].id).before(panel(HOW, DIFFERENCES));
-  boxes.get(codeCells.at(-1).id).after(panel(LAST_WORDS), ...formerWork(drafts, parts));
+  boxes.get(codeCells.at(-1).id).after(panel(), ...formerWork(drafts, parts));
   // Nobody should hand that one in by mistake.
   article.querySelector(".page-links a[download]")?.replaceChildren("Blank notebook, for Jupyter");
 }
