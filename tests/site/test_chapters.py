@@ -34,19 +34,14 @@ def test_every_chapter_is_in_the_table_of_contents():
     assert {path.stem for path in ROOT.glob("chapters/*.md")} == listed
 
 
-def test_a_wrong_weight_in_the_library_fails_a_chapter(tmp_path):
+def test_a_wrong_value_from_the_library_fails_a_chapter(tmp_path):
     for folder in ("lecture_code", "chapters"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "conftest.py", tmp_path)
     with (tmp_path / "lecture_code/network.py").open("a", encoding="utf-8") as source:
         source.write(
-            "\n_sound = Network.__init__\n"
-            "def _faulty(self, layers, *arguments, **options):\n"
-            "    *hidden, (W, b) = layers\n"
-            "    W = np.array(W)\n"
-            "    W[0, 0] *= 1.001\n"
-            "    _sound(self, [*hidden, (W, b)], *arguments, **options)\n"
-            "Network.__init__ = _faulty\n"
+            "\n_sound = Network.forward\n"
+            "Network.forward = lambda *arguments: 1.001 * _sound(*arguments)\n"
         )
     result = nbval(tmp_path, "--exitfirst", "chapters/multiplication.md")
     assert result.returncode == 1
