@@ -22,6 +22,7 @@ class Passage(NamedTuple):
     title: str
     text: str
     name: str  # such as "theorem 2.2", "section 2.3" or "to_torch", if it has one
+    terms: str = ""  # what it defines, in bold within a paragraph
 
 
 def passages(article: str) -> list[Passage]:
@@ -39,7 +40,8 @@ def passages(article: str) -> list[Passage]:
         anchor, name = heading.id or block.id, _name(heading)
         title = anchor if heading.tag == "dt" else _text(heading)
         heading.decompose()
-        found.append(Passage(anchor, title, _text(block), name))
+        terms = " ".join(_text(bold) for bold in block.css("strong") if bold.prev)
+        found.append(Passage(anchor, title, _text(block), name, terms))
         block.decompose()
     return found[::-1]
 

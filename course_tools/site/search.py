@@ -23,6 +23,7 @@ RECORD = """<html lang="{language}"><meta charset="utf-8"><body>
 <h1 data-pagefind-meta="title" data-pagefind-ignore="index">{title}</h1>
 <i data-pagefind-meta="page" data-pagefind-ignore="index">{page}</i>
 <i data-pagefind-meta="topic" data-pagefind-ignore="index">{topic}</i>
+<i data-pagefind-meta="terms" data-pagefind-ignore="index">{terms}</i>
 <i data-pagefind-filter="name" data-pagefind-ignore="index">{name}</i>
 <p>{text}</p></body></html>"""
 
@@ -59,6 +60,7 @@ def _records(app: Sphinx, docname: str) -> dict[str, str]:
             title=escape(passage.title),
             # The title of a numbered section or statement counts again, and for more.
             topic=_with_hyphens(passage.title) if " " in passage.name else "",
+            terms=_with_hyphens(passage.terms),
             name=escape(passage.name),
             text=_with_hyphens(passage.text or passage.title),
         )

@@ -35,6 +35,8 @@ def test_the_first_hits_are_the_section_or_the_statement(site, open_page):
         ("lambda", "multiplication.html#scaling", "λ"),
         ("Stone-Weierstrass", "continuous.html#thm", "Weierstrass"),
         ("stone–weierstrass", "continuous.html#thm", "Weierstrass"),
+        ("base point", "networks.html#", "base"),
+        ("half gate", "products.html#", "half"),
         ("ReLU", "networks.html#", "ReLU"),
         ("Theorem 2.2", "multiplication.html#thm-multiplication", ""),
         ("to_torch", "api.html#lecture_code.Network.to_torch", ""),
@@ -96,7 +98,8 @@ def test_it_works_from_a_server_and_from_the_disk(built_toy, open_page):
 
 def test_a_page_is_cut_into_sections_and_statements_without_code_or_solutions():
     article = r"""<section id="top"><h1><span class="section-number">2 </span>Sums</h1> One.
-      <section id="part"><h2><span class="section-number">2.1 </span>Part</h2> Two,
+      <section id="part"><h2><span class="section-number">2.1 </span>Part</h2>
+        <strong>Two</strong>,
         <div class="admonition" id="thm"><p class="admonition-title">
           <span class="caption-number">Lemma 2.1 </span></p><span class="math">\(a_1\)</span></div>
         <div class="cell">code</div> <details class="solution">answer</details>
@@ -104,7 +107,7 @@ def test_a_page_is_cut_into_sections_and_statements_without_code_or_solutions():
       </section></section>"""
     assert passages(article) == [
         Passage("top", "2 Sums", "One.", "chapter 2"),
-        Passage("part", "2.1 Part", "Two, Note three.", "section 2.1"),
+        Passage("part", "2.1 Part", "Two, Note three.", "section 2.1", terms="Two"),
         Passage("thm", "Lemma 2.1", "a₁", "lemma 2.1"),
     ]
 

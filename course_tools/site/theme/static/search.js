@@ -21,7 +21,7 @@
   }
 
   const library = (location.protocol === "file:" ? importFromDisk() : import(`${FOLDER}pagefind.js`)).then(async (pagefind) => {
-    await pagefind.options({ basePath: FOLDER, noWorker: true, ranking: { metaWeights: { topic: 5, title: 1, page: 0.5 } } });
+    await pagefind.options({ basePath: FOLDER, noWorker: true, ranking: { metaWeights: { terms: 10, topic: 5, title: 1, page: 0.5 } } });
     return pagefind;
   });
 
