@@ -13,18 +13,14 @@ from course_tools import internals
 from course_tools.site.preview import preview_settings
 
 
-class BuildError(ValueError):
-    """The book did not build cleanly."""
-
-
 def settings_of(root: Path) -> dict[str, Any]:
     """The Sphinx settings that the course's `_config.yml` stands for."""
     if not (root / "_config.yml").is_file():
-        raise BuildError(f"{root} has no _config.yml: name the course's folder with --course")
+        raise ValueError(f"{root} has no _config.yml: name the course's folder with --course")
     try:
         return internals.sphinx_settings(root)
     except yaml.YAMLError as error:
-        raise BuildError(f"_config.yml is not valid YAML: {error}") from error
+        raise ValueError(f"_config.yml is not valid YAML: {error}") from error
 
 
 def build(
@@ -59,7 +55,7 @@ def build(
             )
             app.build()
     except SphinxError as error:
-        raise BuildError(str(error)) from error
+        raise ValueError(str(error)) from error
     if app.statuscode:
-        raise BuildError("the build failed: mend the warnings above")
+        raise ValueError("the build failed: mend the warnings above")
     return out / builder

@@ -18,7 +18,6 @@ from sphinx.application import Sphinx
 from course_tools.site.execution import built_notebook, is_executed
 from course_tools.site.first_cell import first_cell
 from course_tools.site.markdown import prose_between_cells
-from course_tools.site.step_cache import cached_step
 from course_tools.site.wheel import wheel_in
 
 FOLDER = "notebooks"
@@ -89,15 +88,10 @@ def _chapter_cells(
     """The page's prose, around its code cells."""
     used = {name: path for path, name in app.builder.images.items() if name in body}
     pictures = {name: _data_url(Path(app.srcdir, path)) for name, path in sorted(used.items())}
-
-    def convert() -> tuple[list[bool], list[str]]:
-        page = LexborHTMLParser(body)
-        in_folds = {cell.mem_id for cell in page.css(".dropdown div.cell")}
-        folded = [cell.mem_id in in_folds for cell in page.css("div.cell")]
-        return folded, prose_between_cells(page, partial(_address, app, docname), pictures)
-
-    inputs = body, pictures, app.config.html_baseurl
-    folded, (*before, last) = cached_step(app, f"prose/{docname}", inputs, convert)
+    page = LexborHTMLParser(body)
+    in_folds = {cell.mem_id for cell in page.css(".dropdown div.cell")}
+    folded = [cell.mem_id in in_folds for cell in page.css("div.cell")]
+    *before, last = prose_between_cells(page, partial(_address, app, docname), pictures)
     cells = []
     for prose, cell, is_folded in zip(before, code, folded, strict=True):
         cells += [*_sections(prose), _code_cell(cell, is_folded)]

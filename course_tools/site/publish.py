@@ -1,10 +1,10 @@
 """Copy what students may see into a folder of its own, and touch nothing else there."""
 
 import json
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from course_tools.files import write_whole
 from course_tools.paths import PDF_FOLDER
 from course_tools.site.build import build, settings_of
 from course_tools.site.notebooks import FOLDER
@@ -31,28 +31,20 @@ def publish(root: Path, target: Path, out: Path | None = None) -> None:
     before = _published_before(target)
     _require_fresh_pdfs(root, out / "html")
     site = build(root, out)
-    files = {
-        path.relative_to(site).as_posix(): path
-        for path in site.rglob("*")
-        if path.is_file() and not path.name.startswith(".")
+    paths = (path for path in site.rglob("[!.]*") if path.is_file())
+    files = {path.relative_to(site).as_posix(): path.read_bytes() for path in paths} | {
+        ".nojekyll": b"",  # or GitHub Pages hides every folder whose name starts with _
+        ".binder/runtime.txt": b"python-3.12\n",
+        ".binder/requirements.txt": f"./{FOLDER}/{wheel_in(site / FOLDER).name}\n".encode(),
     }
-    settings = {
-        ".nojekyll": "",  # or GitHub Pages hides every folder whose name starts with _
-        ".binder/runtime.txt": "python-3.12\n",
-        ".binder/requirements.txt": f"./{FOLDER}/{wheel_in(site / FOLDER).name}\n",
-    }
-    names = {*files, *settings}
     # Recorded first, so that a run that is interrupted can be repeated.
-    _record(target, before | names)
-    _remove(target, before - names)
-    for name in names:
+    _record(target, {*before, *files})
+    _remove(target, before - set(files))
+    for name, content in files.items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
-        if name in files:
-            shutil.copyfile(files[name], target / name)
-        else:
-            (target / name).write_text(settings[name], encoding="utf-8")
-    _record(target, names)
-    print(f"Published {len(names):,} files in {target}")
+        (target / name).write_bytes(content)
+    _record(target, set(files))
+    print(f"Published {len(files):,} files in {target}")
     if not settings_of(root).get("html_baseurl"):
         print(
             "html.baseurl is empty in _config.yml. Set it to the site's address, so that a notebook"
@@ -90,9 +82,8 @@ def _require_fresh_pdfs(root: Path, site: Path) -> None:
 
 def _record(target: Path, names: set[str]) -> None:
     target.mkdir(parents=True, exist_ok=True)
-    draft = target / f"{RECORD}.new"
-    draft.write_text(json.dumps({"format": FORMAT, "files": sorted(names)}, indent=0), "utf-8")
-    draft.replace(target / RECORD)
+    record = {"format": FORMAT, "files": sorted(names)}
+    write_whole(target / RECORD, json.dumps(record, indent=0).encode())
 
 
 def _remove(target: Path, names: set[str]) -> None:
