@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
 # Imported late, so that `course --help` and grading do not load Sphinx.
-PARTS = ("identity", "pages", "execution", "look", "docstrings", "source", "launch")
-SITE_PARTS = ("folds", "downloads", "search")  # not for the printed book
+PARTS = ("identity", "pages", "execution", "look", "folds", "docstrings", "source", "launch")
+SITE_PARTS = ("downloads", "search")  # not for the printed book
 
 
 def setup(app: "Sphinx") -> dict[str, Any]:

@@ -39,10 +39,10 @@ def plain_math(tex: str) -> str:
 def _words(node: LexborNode) -> str:
     parts = [_words(child) for child in node.iter()]
     match node.tag, parts:
-        case "mfrac", [top, bottom] if "linethickness" in node.attrs:
-            return f"C({top}, {bottom})"
-        case "mrow", ["(", binomial, ")"] if binomial.startswith("C("):
-            return binomial
+        case "mrow", ["(", inner, ")"] if any(map(_is_binomial, node.iter())):
+            return f"C({inner})"
+        case "mfrac", [top, bottom] if _is_binomial(node):
+            return f"{top}, {bottom}"
         case "mfrac", [top, bottom]:
             return f"{_bracketed(top)}/{_bracketed(bottom)}"
         case "msqrt", _:
@@ -64,6 +64,10 @@ def _words(node: LexborNode) -> str:
         case _, []:
             return _symbol(node)
     return re.sub(r"\( +", "(", "".join(parts))
+
+
+def _is_binomial(node: LexborNode) -> bool:
+    return "linethickness" in node.attrs
 
 
 def _symbol(node: LexborNode) -> str:

@@ -1,8 +1,10 @@
 """Solutions fold, in both browsers."""
 
+import re
+
 import pytest
 
-pytestmark = pytest.mark.firefox_too
+from course_tools.site.folds import folded
 
 
 @pytest.fixture
@@ -14,6 +16,7 @@ def is_open(page):
     return page.get_by_text("Like this.").is_visible()
 
 
+@pytest.mark.firefox_too
 def test_a_solution_is_closed_before_any_script_runs(chapter, open_page, tmp_path):
     text = chapter.read_text("utf-8")
     article = text[text.index("<article>") : text.index("</article>")]
@@ -24,6 +27,7 @@ def test_a_solution_is_closed_before_any_script_runs(chapter, open_page, tmp_pat
     assert is_open(page)
 
 
+@pytest.mark.firefox_too
 def test_the_whole_bar_and_the_keyboard_open_it_and_nothing_jumps(chapter, open_page):
     page = open_page(chapter)
     solution = page.locator(".solution")
@@ -39,6 +43,7 @@ def test_the_whole_bar_and_the_keyboard_open_it_and_nothing_jumps(chapter, open_
     assert page.url == chapter.as_uri()
 
 
+@pytest.mark.firefox_too
 def test_back_finds_it_open_and_a_new_visit_closed(chapter, open_page):
     page = open_page(chapter)
     page.click(".solution summary")
@@ -53,6 +58,17 @@ def test_back_finds_it_open_and_a_new_visit_closed(chapter, open_page):
     assert not is_open(page)
 
 
+@pytest.mark.firefox_too
 def test_a_link_to_a_solution_opens_it(chapter, open_page):
-    name = open_page(chapter).get_attribute(".solution", "id")
+    name = re.search(r'<details [^>]*id="(.*?)"', chapter.read_text("utf-8"))[1]
     assert is_open(open_page(f"{chapter.as_uri()}#{name}"))
+
+
+def test_a_proof_gets_a_bar_and_a_fold_may_hold_another():
+    inner = '<div class="proof admonition dropdown" id="p"><p>a &lt; b</p></div>'
+    title = '<p class="admonition-title">To <a href="#x"><em>it</em></a></p>'
+    assert folded(f'<div class="dropdown admonition">{title}{inner}</div>') == (
+        '<details class="admonition"><summary class="admonition-title">To <em>it</em></summary>'
+        '<details class="proof admonition" id="p"><summary class="admonition-title">Proof</summary>'
+        "<p>a &lt; b</p></details></details>"
+    )

@@ -142,7 +142,7 @@ def test_every_page_is_typeset_light_and_accessible_by_day_and_on_a_phone_at_nig
 
 
 def test_one_faint_word_among_many_is_found(site, open_page):
-    page = open_page(site / "chapters/notation.html")
+    page = open_page(site / "chapters/references.html")
     page.locator("article p").last.evaluate("p => p.style.color = '#ccc'")
     assert [rule for rule, _ in serious_faults(page)] == ["color-contrast"]
 
@@ -157,15 +157,14 @@ def test_the_front_page_has_an_explorer_on_its_first_screen(site, open_page):
 def test_the_theme_is_the_systems_until_one_is_chosen(site, open_page):
     page = open_page(site / "search.html", color_scheme="dark")
     assert page.get_attribute("html", "data-theme") == "dark"
-    page = open_page(site / "chapters/notation.html", color_scheme="light")
+    page = open_page(site / "chapters/references.html", color_scheme="light")
     page.get_by_role("button", name="Dark mode").click()
-    page.click("a[rel=next]")
-    page.wait_for_load_state()
+    page.goto((site / "search.html").as_uri())
     assert page.get_attribute("html", "data-theme") == "dark"
 
 
 def test_search_works_from_the_menu_of_a_phone(site, open_page):
-    page = open_page(site / "chapters/notation.html", **PHONE)
+    page = open_page(site / "chapters/references.html", **PHONE)
     assert not page.is_visible("nav.contents")
     page.get_by_role("button", name="Contents").tap()
     page.get_by_role("searchbox").fill("Weierstrass")

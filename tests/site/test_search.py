@@ -57,7 +57,7 @@ def test_every_passage_is_free_of_tex_and_leads_to_a_place_on_the_site(site):
 
 
 def test_a_first_search_from_the_disk_is_light(site, open_page):
-    page = open_page(site / "chapters/index.html")
+    page = open_page("about:blank")
     loaded = set()
     page.on("request", lambda request: loaded.add(urlsplit(request.url)))
     page.goto(f"{(site / 'search.html').as_uri()}?q=network")
@@ -72,7 +72,7 @@ def test_a_first_search_from_the_disk_is_light(site, open_page):
 
 
 def test_the_box_stays_in_sight_when_the_sidebar_scrolls(site, open_page):
-    page = open_page(site / "chapters/notation.html", viewport={"width": 1280, "height": 500})
+    page = open_page(site / "chapters/references.html", viewport={"width": 1280, "height": 500})
     page.eval_on_selector("nav.contents", "nav => { nav.scrollTop = nav.scrollHeight }")
     assert page.eval_on_selector("nav.contents", "nav => nav.scrollTop") > 200
     box = page.get_by_role("searchbox").bounding_box()
@@ -110,6 +110,12 @@ def test_a_page_is_cut_into_sections_and_statements_without_code_or_solutions():
         Passage("part", "2.1 Part", "Two, Note three.", "section 2.1", terms="Two"),
         Passage("thm", "Lemma 2.1", "a₁", "lemma 2.1"),
     ]
+
+
+def test_a_formula_keeps_its_brackets_and_a_derivation_its_lines():
+    assert plain_math(r"\(2\left(C(x) + 1\right) = \lfloor -a \rfloor\)") == "2(C(x) + 1) = ⌊−a⌋"
+    assert plain_math(r"\[\begin{aligned} a &= b \\ &< c \end{aligned}\]") == "a = b < c"
+    assert plain_math(r"\(A \begin{bmatrix} u \\ v \end{bmatrix}\)") == "A[…]"
 
 
 PIECES = r"x 2 { } ^ _ & \\ \frac \sqrt \binom \left( \right) \lambda \unknown \, \text{a} -"
