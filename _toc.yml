@@ -49,5 +49,5 @@ parts:
     chapters:
       - file: chapters/instructors
       - file: chapters/slides
-      - file: chapters/lecture-6b
+      - file: chapters/lecture-6b  # goes with chapters/continuous
       - file: chapters/talk

@@ -1,5 +1,6 @@
-"""Where the decks and the PDFs stand in the built site."""
+"""Where things stand in the built site."""
 
+PUBLISHED = ".published.json"  # what `course publish` wrote
 DECK_FOLDER = "slides"
 PDF_FOLDER = "pdf"
 BOOK_PDF = f"{PDF_FOLDER}/book.pdf"

@@ -28,6 +28,8 @@ from course_tools.grading.pages.publish import publish
 from course_tools.grading.records import Record
 from course_tools.grading.running.sandbox import SHARED, Sandbox, package_folders
 from course_tools.grading.running.trial import try_out
+from course_tools.paths import PUBLISHED
+from course_tools.problems.checking import checked_set
 from course_tools.problems.rubrics import read_rubrics
 from lecture_code.problems import problem_set
 
@@ -50,9 +52,11 @@ def grade(
     drop_marks: bool = False,
 ) -> Summary:
     """Add the submissions in `source` to the folder `out`, and bring all of it up to date."""
-    problems, folder = problem_set(set_name), Folder(out)
+    problems, folder = checked_set(set_name), Folder(out)
     if source.resolve().is_relative_to(out.resolve()):
         raise ValueError(f"The submissions must lie outside {out}, where the results go.")
+    if site := next((at for at in out.resolve().parents if (at / PUBLISHED).exists()), None):
+        raise ValueError(f"{site} is your published site. Keep the marks outside it.")
     try_out(sandbox, set_name)
     with open_submissions(source, leave_out=out) as submissions, folder.locked():
         if not submissions:

@@ -16,8 +16,8 @@ def _problems(args: argparse.Namespace) -> None:
     if not (args.course / "exercises/sets").is_dir():
         raise ValueError(f"{args.course} is not a copy of the course: it has no exercises/sets.")
     sys.path.insert(0, str(args.course.resolve()))
+    from course_tools.problems.checking import every_set
     from course_tools.problems.notebooks import write_notebook
-    from lecture_code.problems import SET_NAMES, problem_set
 
-    for name in SET_NAMES:
-        print(write_notebook(problem_set(name), args.course / "exercises"))
+    for assignment in every_set():
+        print(write_notebook(assignment, args.course / "exercises"))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from course_tools.problems.written import HANDING_IN, answer_cell, heading, title, wording
+from course_tools.problems.written import HANDING_IN, answer_cell, heading, seal, title, wording
 from lecture_code.problems.model import Problem, ProblemSet
 
 # Marking knows these paragraphs, in notebooks of any age, by their words. So reword them only
@@ -56,7 +56,7 @@ def notebook(assignment: ProblemSet) -> dict[str, Any]:
             ]
         else:
             cells += [
-                _cell("markdown", item.name, *opening),
+                _cell("markdown", item.name, *opening, seal(wording(item))),
                 _cell("markdown", f"{item.name}-answer", answer_cell(item)),
             ]
     cells += [

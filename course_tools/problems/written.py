@@ -6,6 +6,7 @@ The label is visible text, so it survives what cell metadata does not: pasting, 
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from hashlib import sha256
 
 from lecture_code.problems.model import Problem, ProblemSet, Question
 
@@ -14,6 +15,7 @@ HANDING_IN = "## Handing in"
 
 _LABEL = re.compile(r"[\s#*_>]*Answer to[\s*`]+([\w\\]+)[*`:.]*", re.IGNORECASE)
 _OPENING = re.compile(r"(## (?:Problem|Question) \d+: .*)\n\s*\*[\w-]+, \d+ points\.\*")
+_SEALED = re.compile(r"(?s)(\*[\w-]+, \d+ points\.\*(?:(?!points\.\*).)*?)<!-- as set: \w+ -->")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]*\)")
 
 
@@ -36,6 +38,11 @@ def heading(problem_set: ProblemSet, item: Problem | Question) -> str:
 def wording(item: Problem | Question) -> str:
     """What follows the heading."""
     return f"*{item.level.capitalize()}, {item.points} points.*\n\n{item.statement.strip()}"
+
+
+def seal(text: str) -> str:
+    """A hidden line by which marking knows this text as the set's, however it is reworded later."""
+    return f"<!-- as set: {sha256(' '.join(words(text)).encode()).hexdigest()[:8]} -->"
 
 
 def words(text: str) -> list[str]:
@@ -75,7 +82,7 @@ def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> list[
         # An earlier download may have a problem that has since been retitled or removed.
         for line in _OPENING.findall(source):
             openings.setdefault(_unnumbered(line), "")
-        for line in source.splitlines():
+        for line in _SEALED.sub(_unless_as_set, source).splitlines():
             label = _LABEL.match(line)
             if label and (name := label[1].replace("\\", "").strip("_").lower()) in questions:
                 pieces.append((name, [line[label.end() :]]))
@@ -93,13 +100,17 @@ def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> list[
     ]
 
 
+def _unless_as_set(sealed: re.Match[str]) -> str:
+    return "" if sealed[0].endswith(seal(sealed[1])) else sealed[1]
+
+
 def _unnumbered(line: str) -> str:
     """A heading without its number, which changes when the instructor adds a problem."""
     return re.sub(r"^(## \w+) \d+:", r"\1:", line.strip())
 
 
 def _is_the_question(text: str, question: Question) -> bool:
-    """Its wording may have been mended since the download. Any more words may be an answer."""
+    """For a cell with no seal, or an edited one. Any more words than ours may be an answer."""
     theirs, ours = words(text), words(wording(question))
     if len(theirs) > len(ours) or theirs[:3] != ours[:3]:
         return False

@@ -1,5 +1,6 @@
 """Build only the listed pages, remove files that are out of date, and fail on any warning."""
 
+import re
 from html import escape
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from pybtex.plugin import register_plugin
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
 from sphinx.util import logging
 
 from course_tools import internals
@@ -29,6 +31,7 @@ def setup(app: Sphinx) -> None:
     # sphinx-external-toc reads the table of contents at priority 900.
     app.connect("config-inited", _read_only_listed_pages, priority=950)
     app.connect("source-read", _read_set_from_its_definition)
+    app.connect("doctree-read", _drop_comments)
     app.add_post_transform(PlainReferences)
     app.connect("env-updated", _write_every_page)
     app.connect("doctree-resolved", _require_alt_text, priority=900)
@@ -47,16 +50,27 @@ def _read_only_listed_pages(app: Sphinx, config: Config) -> None:
 def _read_set_from_its_definition(app: Sphinx, docname: str, source: list[str]) -> None:
     """So a mended problem reaches the site at once, and work left in its notebook never does."""
     # Imported late, when the build has put the course's own library on the path.
+    from course_tools.problems.checking import checked_set
     from course_tools.problems.notebooks import notebook_text
-    from lecture_code.problems import problem_set, sets
+    from lecture_code.problems import sets
 
     folder, _, name = docname.partition("/")
     if folder == "exercises" and name in sets.SET_NAMES:
         for path in (sets.FOLDER / f"{name}.py", *sets.FOLDER.glob("_*.py")):
             app.env.note_dependency(str(path))
-        stored, source[0] = source[0], notebook_text(problem_set(name))
+        try:
+            stored, source[0] = source[0], notebook_text(checked_set(name))
+        except ValueError as slip:
+            raise SphinxError(slip) from slip
         if stored.split() != source[0].split():
             print(f"{docname}.ipynb is out of date (the site is not): run `course problems`")
+
+
+def _drop_comments(app: Sphinx, doctree: nodes.document) -> None:
+    """An author's `<!-- note -->` is not for students, who can read a page's source."""
+    for raw in doctree.findall(nodes.raw):
+        if "<!--" in raw.astext():
+            raw[:] = [nodes.Text(re.sub(r"(?s)<!--.*?(-->|\Z)", "", raw.astext()))]
 
 
 def _write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:

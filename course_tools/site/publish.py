@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_tools.files import write_whole
-from course_tools.paths import PDF_FOLDER
+from course_tools.paths import PDF_FOLDER, PUBLISHED
 from course_tools.site.build import build, settings_of
 from course_tools.site.notebooks import FOLDER
 from course_tools.site.wheel import wheel_in
 
-RECORD, FORMAT = ".published.json", 1
+FORMAT = 1
 # What a host or a new repository puts in the folder before anything is published.
 HOSTS_FILES = {".git", ".gitattributes", ".gitignore", ".DS_Store", "CNAME", "LICENSE", "README.md"}
 SOURCES = (
@@ -29,6 +29,8 @@ def publish(root: Path, target: Path, out: Path | None = None) -> None:
     if target.is_relative_to(out):
         raise ValueError(f"{target} is inside the build folder: choose another")
     before = _published_before(target)
+    for record in (*target.rglob("grading.json"), *(out / "html").rglob("grading.json")):
+        raise ValueError(f"{record.parent} holds marks, which would be published: move it away")
     _require_fresh_pdfs(root, out / "html")
     site = build(root, out)
     paths = (path for path in site.rglob("[!.]*") if path.is_file())
@@ -54,8 +56,8 @@ def publish(root: Path, target: Path, out: Path | None = None) -> None:
 
 def _published_before(target: Path) -> set[str]:
     """The files of the last publication. Refuses a folder that is in use for something else."""
-    if (target / RECORD).is_file():
-        record = json.loads((target / RECORD).read_bytes())
+    if (target / PUBLISHED).is_file():
+        record = json.loads((target / PUBLISHED).read_bytes())
         if record["format"] > FORMAT:
             raise ValueError(f"{target} was published by a later release of `course`")
         return set(record["files"])
@@ -83,7 +85,7 @@ def _require_fresh_pdfs(root: Path, site: Path) -> None:
 def _record(target: Path, names: set[str]) -> None:
     target.mkdir(parents=True, exist_ok=True)
     record = {"format": FORMAT, "files": sorted(names)}
-    write_whole(target / RECORD, json.dumps(record, indent=0).encode())
+    write_whole(target / PUBLISHED, json.dumps(record, indent=0).encode())
 
 
 def _remove(target: Path, names: set[str]) -> None:

@@ -17,7 +17,11 @@ FIRST = r"""
 
 As {cite}`lin2017` say, a sum
 $$a + b$$
-is short, and $|x| < y_1 * y_2$. See [the next page](second.md).
+is short, and $|x| < y_1 * y_2$. See [the next page](second.md). <!-- quokka -->
+
+<!-- For the exam:
+
+a quokka. -->
 
 ```{prf:theorem} Squares
 :label: thm-squares

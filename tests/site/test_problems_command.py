@@ -19,3 +19,24 @@ def test_the_command_says_what_happened_to_the_total(toy, course):
         "exercises/sets/mine.py", "it.')]", "it.'), Question('next', 'Next', 'core', 5, 'So.')]"
     )
     assert said().startswith("mine: 15 points, where it had 10.")
+
+
+def test_a_slip_in_a_set_stops_every_command_that_would_use_it(toy, course):
+    toy.write(
+        "exercises/sets/set.py",
+        "from lecture_code.problems import ProblemSet\nSET = ProblemSet('first', 'A', 'B', ())\n",
+    )
+    toy.write("exercises/first.ipynb", "The original's.")
+    toy.edit("exercises/set.ipynb", "# Set", "# A copy")
+    for command in (
+        ["problems"],
+        ["build"],
+        ["gradescope", "set"],
+        ["grade", "set", "a", "--out=b"],
+    ):
+        result = course(*command, cwd=toy.root)
+        assert result.returncode == 1
+        assert result.stderr.endswith(
+            "set.py: the set is named 'first'. Give it its file's name, 'set'.\n"
+        )
+    assert (toy.root / "exercises/first.ipynb").read_text() == "The original's."

@@ -64,6 +64,15 @@ def test_publish_refuses_a_folder_that_is_in_use(name, built_toy, capsys):
     assert sorted(built_toy.root.rglob("*")) == before
 
 
+@pytest.mark.parametrize("site", ["public", "_build/html"])
+def test_publish_refuses_to_publish_marks(site, toy, capsys):
+    toy.write("public/.published.json", '{"format": 1, "files": []}')
+    toy.write(f"{site}/week 1/marked/grading.json", "{}")
+    assert main(["publish", str(toy.root / "public"), str(toy.root)]) == 1
+    assert "week 1/marked holds marks" in capsys.readouterr().err
+    assert not (toy.root / "public/index.html").exists()
+
+
 def test_publish_refuses_a_pdf_that_is_out_of_date(toy, course, tmp_path):
     toy.write("_build/html/pdf/book.pdf", "last year's")
     os.utime(toy.site / "pdf/book.pdf", (0, 0))

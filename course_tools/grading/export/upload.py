@@ -11,7 +11,7 @@ from course_tools.grading.export.matching import Roster, Unmatched, is_named
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder, Settings
 from course_tools.grading.folder.totals import Standing, assessed, has_edited_marks, is_written
-from course_tools.grading.pages.publish import publish
+from course_tools.grading.pages.publish import marked_set, publish
 from course_tools.grading.spreadsheets import as_csv, as_text, from_text, number, numeral, plain
 
 
@@ -64,6 +64,7 @@ def _check_ready(folder: Folder, settings: Settings, read: list[Path], out: Path
         raise ValueError(f"--out must name a new .csv file, and {out} is not one.")
     if not settings.finished:
         raise ValueError(f"The marking in {folder.path} did not finish. Run `course grade` again.")
+    marked_set(settings)
     if has_edited_marks(folder, settings):
         raise ValueError(
             "Marks were changed in marks.csv, which is never read. Enter them in hand-marks.csv, "

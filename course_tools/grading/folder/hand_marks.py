@@ -31,13 +31,12 @@ COLUMNS = (
     *("student", "student_id", "question", "out_of", "mark", "comment"),
     *("recheck", "key", "work", "format"),
 )
-RECHECK = "The work changed after this mark. {}Delete this note to confirm the mark."
 _TYPED = ("mark", "comment", "recheck")
 
 
 @dataclass(frozen=True)
 class HandMark:
-    """`mark` is None where none was given. A `stale` mark was given to earlier work."""
+    """`mark` is None where none was given. A `stale` mark was for other work or points."""
 
     mark: float | None
     comment: str
@@ -74,7 +73,8 @@ class HandMarks:
             try:
                 if self._is_entry(row):
                     if not any(cell.strip() for i, cell in enumerate(row) if i not in ours):
-                        self.untouched += hash((*self._place(row), self._cell(row, "work")))
+                        given = self._cell(row, "work"), self._out_of(row)
+                        self.untouched += hash((*self._place(row), *given))
                         continue
                     self._index(row)
             except ValueError as error:
@@ -87,6 +87,10 @@ class HandMarks:
 
     def _place(self, row: list[str]) -> tuple[str, str]:
         return plain(self._cell(row, "key")), plain(self._cell(row, "question"))
+
+    def _out_of(self, row: list[str]) -> float:
+        """The points that the marker saw. The set may have other points by now."""
+        return number(self._cell(row, "out_of")) or self.settings.points[self._place(row)[1]]
 
     def _is_entry(self, row: list[str]) -> bool:
         """Whether the row is for one student and one question of the set."""
@@ -106,7 +110,10 @@ class HandMarks:
                 "cell has slipped into the next column and no quotation mark is left open."
             )
         if mark and question not in self.rows:
-            raise ValueError(f"{question!r} is none of {', '.join(self.rows)}.")
+            raise ValueError(
+                f"{question!r} is none of {', '.join(self.rows)}. If you took it out of the set, "
+                "delete its rows, and run `course grade` with --drop-marks."
+            )
         if key in self.labels:
             self._check_owner(key, self._cell(row, "student"), self._cell(row, "student_id"))
         return question in self.rows
@@ -126,7 +133,7 @@ class HandMarks:
 
     def _index(self, row: list[str]) -> None:
         (key, question), mark = self._place(row), self._cell(row, "mark")
-        points, value = self.settings.points[question], number(mark)
+        points, value = max(self.settings.points[question], self._out_of(row)), number(mark)
         if mark and (value is None or not 0 <= value <= points):
             raise ValueError(f"the mark {mark!r} is not a number from 0 to {numeral(points)}.")
         other = self.rows[question].setdefault(key, row)
@@ -145,10 +152,16 @@ class HandMarks:
         if (row := self.rows[question].get(student.key)) is None:
             return HandMark(None, "", False)
         mark, marked_work = number(self._cell(row, "mark")), plain(self._cell(row, "work"))
-        if mark is not None and marked_work not in ("", work):
-            now = "" if automatic is None else f"The automatic mark is now {numeral(automatic)}. "
-            row[self.at["recheck"]] = RECHECK.format(now)
-        self.changed |= marked_work != work or self._cell(row, "format") != str(FORMAT)
+        points, out_of, changes = self.settings.points[question], self._out_of(row), []
+        if marked_work not in ("", work):
+            changes.append("The work changed after this mark.")
+        if out_of != points:
+            changes.append(f"This mark was out of {numeral(out_of)}, and is now out of {points}.")
+        if mark is not None and changes:
+            if automatic is not None:
+                changes.append(f"The automatic mark is now {numeral(automatic)}.")
+            row[self.at["recheck"]] = " ".join([*changes, "Delete this note to confirm the mark."])
+        self.changed |= bool(changes) or not marked_work or self._cell(row, "format") != str(FORMAT)
         self._label(row, student, question, work)
         stale = mark is not None and bool(self._cell(row, "recheck"))
         return HandMark(mark, from_text(self._cell(row, "comment")), stale)
@@ -174,7 +187,7 @@ class HandMarks:
         if not is_new:  # Even if unchanged: a marker may yet save an older sheet over it.
             self.folder.keep_copy(self.path)
         untouched = sum(
-            hash((student.key, question, work))
+            hash((student.key, question, work, self.settings.points[question]))
             for student, works in self.works.items()
             for question, work in works.items()
             if student.key not in self.rows[question]

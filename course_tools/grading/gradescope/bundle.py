@@ -14,12 +14,13 @@ from course_tools.files import write_whole
 from course_tools.grading.folder.store import Folder, new_seed
 from course_tools.grading.gradescope.autograder import HELD
 from course_tools.grading.running.sandbox import Sandbox
-from lecture_code.problems import problem_set, sets
+from course_tools.problems.checking import checked_set
+from lecture_code.problems import sets
 
 
 def write_autograder(set_name: str, out: Path, sandbox: Sandbox, seed_from: Path | None) -> None:
     """Write the zip. It keeps the seed of the zip that it replaces, unless given a folder's."""
-    problem_set(set_name)
+    checked_set(set_name)
     seed = _kept_seed(out) if out.exists() else new_seed()
     if seed_from:
         seed = Folder(seed_from).settings().seed

@@ -18,7 +18,7 @@ from course_tools.files import mathjax_folder
 from course_tools.grading.downloads.file_names import Student
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.intake import choice
-from course_tools.grading.folder.store import Folder
+from course_tools.grading.folder.store import Folder, Settings
 from course_tools.grading.folder.totals import Assessed, Standing, assessed, write_marks
 from course_tools.grading.folder.versions import fingerprint
 from course_tools.grading.pages.formulas import definitions, with_formulas, with_mathml
@@ -32,12 +32,21 @@ from lecture_code.problems import ProblemSet, problem_set
 _PICTURE = re.compile(r'src="data:image/(png|jpeg|gif|webp|bmp|avif);base64,([\w+/=]+)"')
 
 
+def marked_set(settings: Settings) -> ProblemSet:
+    """The set, if it still has the problems and points that it was marked with."""
+    problems = problem_set(settings.set)
+    if settings.points != {item.name: item.points for item in problems.items}:
+        raise ValueError(
+            f"The set {settings.set} has other problems or points than when it was marked. Run "
+            "`course grade` again, or name with --course the copy that it was marked from."
+        )
+    return problems
+
+
 def publish(folder: Folder, hand_marks: HandMarks) -> tuple[list[Standing], list[str]]:
     """Write everything afresh. Returns where each student stands, and notices."""
     settings = hand_marks.settings
-    problems = problem_set(settings.set)
-    if settings.points != {item.name: item.points for item in problems.items}:
-        raise ValueError(f"The set {settings.set} has changed. Run `course grade` again.")
+    problems = marked_set(settings)
     rubrics = read_rubrics(problems, Path(settings.solutions)) if settings.solutions else {}
     students = partial(assessed, folder, hand_marks)
     standings = [standing for standing, *_ in students()]
