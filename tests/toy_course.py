@@ -211,8 +211,8 @@ def write_toy_course(root):
 
 
 @contextmanager
-def serving(root):
-    command = [sys.executable, "-m", "course_tools", "serve", root, "--port", "0"]
+def serving(*arguments):
+    command = [sys.executable, "-m", "course_tools", "serve", *arguments, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield next(word for word in server.stdout.readline().split() if "://" in word)

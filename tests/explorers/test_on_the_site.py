@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_course import serving
 
 from course_tools.explorers import frames
 from lecture_code import explore
@@ -138,19 +139,20 @@ def test_a_deck_fetches_every_frame_unasked_and_shares_the_keys(site, open_page,
         "const image = new Plain(); image.addEventListener('load', () => "
         "loaded.add(image.src.split('/').pop())); return image }})"
     )
-    page.goto((site / "slides/multiplication.html").as_uri())
-    tables = page.locator(".explorer").evaluate_all("all => all.map(one => one.dataset.states)")
-    files = {file for table in tables for frame in json.loads(table) for file in frame[0]}
-    assert len(files) > 100
-    page.wait_for_function("all => all.every(f => loaded.has(f))", arg=list(files), timeout=120_000)
+    with serving("--out", site.parent) as address:
+        page.goto(f"{address}slides/multiplication.html")
+        tables = page.locator(".explorer").evaluate_all("all => all.map(e => e.dataset.states)")
+        files = [*{file for table in tables for frame in json.loads(table) for file in frame[0]}]
+        assert len(files) > 100
+        page.wait_for_function("all => all.every(f => loaded.has(f))", arg=files, timeout=120_000)
 
-    # Arrows move the slider, and a clicker turns the page.
-    element = page.locator(".explorer[data-name=multiply]").first
-    element.evaluate("e => Reveal.slide(Reveal.getIndices(e.closest('section')).h, 0, 99)")
-    slide = page.evaluate("Reveal.getIndices().h")
-    element.get_by_role("slider").first.press("ArrowRight")
-    assert agreed_state(element) == explore.multiply(eps=0.01).start
-    assert page.evaluate("Reveal.getIndices().h") == slide
-    page.keyboard.press("PageDown")
-    assert page.evaluate("Reveal.getIndices().h") == slide + 1
-    assert element.locator("[type=range]").first.input_value() == "2"
+        # Arrows move the slider, and a clicker turns the page.
+        element = page.locator(".explorer[data-name=multiply]").first
+        element.evaluate("e => Reveal.slide(Reveal.getIndices(e.closest('section')).h, 0, 99)")
+        slide = page.evaluate("Reveal.getIndices().h")
+        element.get_by_role("slider").first.press("ArrowRight")
+        assert agreed_state(element) == explore.multiply(eps=0.01).start
+        assert page.evaluate("Reveal.getIndices().h") == slide
+        page.keyboard.press("PageDown")
+        assert page.evaluate("Reveal.getIndices().h") == slide + 1
+        assert element.locator("[type=range]").first.input_value() == "2"

@@ -119,7 +119,12 @@ def test_an_interrupted_run_loses_nothing(how, grade_class, tmp_path, out):
     wait = f"import time\nwith open('{started}', 'x'): time.sleep(3)"
     late = write_folder(tmp_path / "late", {"ben.ipynb": ipynb([code(wait), *solved()])})
     command = [sys.executable, "-m", "course_tools", "grade", SET.name, late, "--out", out]
-    with subprocess.Popen([*command, "--trust-submissions"], start_new_session=True) as process:
+    with subprocess.Popen(
+        [*command, "--trust-submissions"],
+        start_new_session=True,
+        # Tests that were started in the background inherit the ignoring of Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while not started.exists() and process.poll() is None:
             time.sleep(0.02)
         os.killpg(process.pid, how)
