@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = (
     "--disable-quic",
+    "--disable-gpu",
     # Each window would spend a second on its unseen address bar. This switch replaces
     # Playwright's own, so the last two lines repeat what matters of that.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"

@@ -8,6 +8,8 @@ from bs4 import BeautifulSoup
 from PIL import Image
 from toy_course import write_config, write_small_course
 
+from course_tools.slides.browser import NAMES
+
 TITLE = r"R&D <b>101</b>: 50% of $$x_1$$ #{\bf σ}"
 AUTHORS = ["Zoë O'Neil & <i>Co</i>", r"A\B ~^ Łøß"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><path d="M0 0h9v3H0z"/></svg>'
@@ -61,7 +63,8 @@ def test_the_front_page_takes_the_title(adopted, open_page):
 
 @pytest.fixture(scope="module")
 def printed(adopted, course, need):
-    for program in ("chromium", "xelatex", "pdftotext"):
+    need(*NAMES)
+    for program in ("xelatex", "pdftotext"):
         need(program)
     result = course("pdf", adopted)
     assert result.returncode == 0, result.stderr

@@ -14,6 +14,7 @@ from toy_course import write_toy_course
 
 from course_tools.pdf.book import typeset
 from course_tools.site.build import build
+from course_tools.slides.browser import NAMES
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,7 +25,7 @@ def poppler(*command):
 
 @pytest.fixture(scope="module")
 def programs(need):
-    need("chromium", "chromium-browser", "google-chrome")
+    need(*NAMES)
     for program in ("xelatex", "pdftotext"):
         need(program)
 
