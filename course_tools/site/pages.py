@@ -5,8 +5,6 @@ from html import escape
 from pathlib import Path
 
 from docutils import nodes
-from pybtex.backends import plaintext
-from pybtex.plugin import register_plugin
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -25,8 +23,6 @@ REDIRECT = """<!DOCTYPE html>
 
 
 def setup(app: Sphinx) -> None:
-    # Or each citation looks for it in the metadata of every installed package.
-    register_plugin("pybtex.backends", "plaintext", plaintext.Backend, force=True)
     app.add_config_value("course_preview", False, "env")
     # sphinx-external-toc reads the table of contents at priority 900.
     app.connect("config-inited", _read_only_listed_pages, priority=950)
