@@ -28,6 +28,7 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", _read_only_listed_pages, priority=950)
     app.connect("source-read", _read_set_from_its_definition)
     app.connect("doctree-read", _drop_comments)
+    app.connect("doctree-read", _adopt_nodes)
     app.add_post_transform(PlainReferences)
     app.connect("env-updated", _write_every_page)
     app.connect("doctree-resolved", _require_alt_text, priority=900)
@@ -67,6 +68,12 @@ def _drop_comments(app: Sphinx, doctree: nodes.document) -> None:
     for raw in doctree.findall(nodes.raw):
         if "<!--" in raw.astext():
             raw[:] = [nodes.Text(re.sub(r"(?s)<!--.*?(-->|\Z)", "", raw.astext()))]
+
+
+def _adopt_nodes(app: Sphinx, doctree: nodes.document) -> None:
+    """Those of `{eval-rst}` belong to another document, which would be saved with all it holds."""
+    for node in doctree.findall():
+        node.document = doctree
 
 
 def _write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
