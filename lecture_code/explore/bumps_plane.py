@@ -64,9 +64,10 @@ def hat_in_the_plane(view: View) -> None:
 
 
 @cache
-def _roof(f: Target, q: int) -> tuple[Network, float]:
-    net, fine = bumps.interpolant(f, q, n=2), [0.5 + side for side in plots.square(0.5, 65)]
-    return net, abs(net(*fine) - f(*fine)).max()
+def _roof(f: Target, q: int) -> tuple[Network, Floats, Floats]:
+    """The network, and its values and f's on a fine grid."""
+    net, fine = bumps.interpolant(f, q, n=2), [0.5 + side for side in plots.square(0.5, 49)]
+    return net, net(*fine), f(*fine)
 
 
 @explorer(
@@ -84,16 +85,15 @@ def _roof(f: Target, q: int) -> tuple[Network, float]:
     q=Slider("parts q", [1, 2, 4, 8], start=4),
 )
 def roof_of_hats(view: View, f: Target, q: int) -> str:
-    u, v = (0.5 + side for side in plots.square(0.5, 25))
-    (net, error), target = _roof(f, q), f(u, v)
-    roof, middle, half = net(u, v), (target.max() + target.min()) / 2, np.ptp(target) / 2 or 1
+    net, roof, target = _roof(f, q)
+    middle, half = (target.max() + target.min()) / 2, np.ptp(target) / 2 or 1
     for title, heights, alt in [
         ("The target", target, "A surface over the unit square."),
         (f"{(q + 1) ** 2} hats", roof, "A surface of flat triangles that follows the target."),
     ]:
         ax = view.panel(title, alt=alt, **BLANK)
-        plots.surface(ax, heights - middle, half, labels=("x₁", "x₂"))
-    return f"{net.neurons} neurons · measured error {style.number(error)}"
+        plots.surface(ax, heights[::2, ::2] - middle, half, labels=("x₁", "x₂"))
+    return f"{net.neurons} neurons · measured error {style.number(abs(roof - target).max())}"
 
 
 @figure(
