@@ -63,13 +63,6 @@ def hat_in_the_plane(view: View) -> None:
         ax.text(u, v, f"{weight:.1f}", **style.CENTRED, bbox=card)
 
 
-@cache
-def _roof(f: Target, q: int) -> tuple[Network, Floats, Floats]:
-    """The network, and its values and f's on a fine grid."""
-    net, fine = bumps.interpolant(f, q, n=2), [0.5 + side for side in plots.square(0.5, 49)]
-    return net, net(*fine), f(*fine)
-
-
 @explorer(
     caption="One hat stands on each point of the grid, scaled to the height of f. Their sum is a "
     "roof of flat triangles. Halving the spacing takes about four times as many hats.",
@@ -85,7 +78,8 @@ def _roof(f: Target, q: int) -> tuple[Network, Floats, Floats]:
     q=Slider("parts q", [1, 2, 4, 8], start=4),
 )
 def roof_of_hats(view: View, f: Target, q: int) -> str:
-    net, roof, target = _roof(f, q)
+    net, fine = bumps.interpolant(f, q, n=2), [0.5 + side for side in plots.square(0.5, 49)]
+    roof, target = net(*fine), f(*fine)
     middle, half = (target.max() + target.min()) / 2, np.ptp(target) / 2 or 1
     for title, heights, alt in [
         ("The target", target, "A surface over the unit square."),
