@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_tools.files import write_whole
-from course_tools.paths import PDF_FOLDER, PUBLISHED
+from course_tools.paths import GRADED, PDF_FOLDER, PUBLISHED
 from course_tools.site.build import build, settings_of
 from course_tools.site.notebooks import FOLDER
 from course_tools.site.wheel import wheel_in
@@ -29,8 +29,8 @@ def publish(root: Path, target: Path, out: Path | None = None) -> None:
     if target.is_relative_to(out):
         raise ValueError(f"{target} is inside the build folder: choose another")
     before = _published_before(target)
-    for record in (*target.rglob("grading.json"), *(out / "html").rglob("grading.json")):
-        raise ValueError(f"{record.parent} holds marks, which would be published: move it away")
+    if marks := [*target.rglob(GRADED), *(out / "html").rglob(GRADED)]:
+        raise ValueError(f"{marks[0].parent} holds marks, which would be published: move it away")
     _require_fresh_pdfs(root, out / "html")
     site = build(root, out)
     paths = (path for path in site.rglob("[!.]*") if path.is_file())

@@ -16,6 +16,7 @@ from course_tools.files import write_whole
 from course_tools.grading.downloads.file_names import Student
 from course_tools.grading.folder.versions import Receipt, Version, contents_of
 from course_tools.grading.records import Marked, Record
+from course_tools.paths import GRADED
 
 FORMAT = 2
 """Format 2 added the versions and aliases of a receipt, and the doubts of a record."""
@@ -47,15 +48,15 @@ class Folder:
 
     @property
     def is_started(self) -> bool:
-        return (self.path / "grading.json").exists()
+        return (self.path / GRADED).exists()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The system lifts the lock however this one ends."""
         names = [path.name for path in self.path.glob("[!.]*")]
-        if names and "grading.json" not in names:
+        if names and GRADED not in names:
             raise ValueError(
-                f"{self.path} is not empty, and has no grading.json. Name a new folder, or "
+                f"{self.path} is not empty, and has no {GRADED}. Name a new folder, or "
                 "put that file back: it holds the seed."
             )
         self.path.mkdir(parents=True, exist_ok=True)
@@ -68,13 +69,13 @@ class Folder:
 
     def settings(self) -> Settings:
         if not self.is_started:
-            raise ValueError(f"{self.path} was not written by `course grade`: no grading.json.")
-        return Settings(**_load(self.path / "grading.json"))
+            raise ValueError(f"{self.path} was not written by `course grade`: no {GRADED}.")
+        return Settings(**_load(self.path / GRADED))
 
     def save_settings(self, settings: Settings, finished: bool) -> None:
         if not self.is_started and not (ignore := self.path / ".gitignore").exists():
             ignore.write_text("# Marks, rubrics and the seed stay out of git.\n*\n")
-        _save(self.path / "grading.json", asdict(settings) | {"finished": finished})
+        _save(self.path / GRADED, asdict(settings) | {"finished": finished})
 
     def has(self, key: str) -> bool:
         return (self.students / key / "receipt.json").exists()
