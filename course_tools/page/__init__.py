@@ -4,6 +4,11 @@
 `static/` is the page's side and its worker, and `kernel/` the Python that runs in that worker.
 """
 
-from course_tools.page.extension import setup
+from typing import Any
 
-__all__ = ["setup"]
+
+def setup(app: Any) -> dict[str, Any]:
+    """Import the extension only for a build. Marking needs `packages`, and none of Sphinx."""
+    from course_tools.page import extension
+
+    return extension.setup(app)

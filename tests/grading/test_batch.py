@@ -190,3 +190,10 @@ def test_canvas_and_moodle_do_not_share_a_folder(grade_class, out):
     with pytest.raises(ValueError, match="both Canvas and Moodle"):
         grade_class({"Ben_7_assignsubmission_file/hw.ipynb": QUICK})
     assert marks(out)["7"]["student"] == "ada"
+
+
+def test_marking_loads_nothing_that_builds_the_book():
+    """Sphinx and Jupyter would double the memory, and add seconds to every run."""
+    script = "import sys, course_tools.grading.batch; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sphinx", "IPython", "nbformat", "matplotlib"}.intersection(loaded)
