@@ -72,19 +72,22 @@ from_torch, load = Network.from_torch, Network.load
 
 # These load on first use, so that importing the package stays quick.
 _NAMES_BY_MODULE = {
-    "certificates": ("certified", "certify", "Certificate", "NotAFormula", "Singularity"),
-    "continuous": ("approximate", "stone_weierstrass"),
-    "problems": ("check",),
-    "training": ("fewest", "train"),
+    ".certificates": ("certified", "certify", "Certificate", "NotAFormula", "Singularity"),
+    ".continuous": ("approximate", "stone_weierstrass"),
+    ".problems": ("check",),
+    ".training": ("fewest", "train"),
+    "lecture_engine.files.pytorch": ("OwnActivation",),
+    "lecture_engine.fitting.optimiser": ("training_set",),
+    "lecture_engine.formulas.formulas": ("Formula",),
 }
+
+# Files from version 0.3 look for `Plan`, and for those last three, in modules that are gone.
+for _gone in "proofs.plans", "support", "support.formulas", "support.optimiser", "support.pytorch":
+    sys.modules[f"{__name__}.{_gone}"] = sys.modules[__name__]
 
 # Where the output has no arrows or Greek, as in a file on Windows, print an escape and go on.
 if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
     sys.stdout.reconfigure(errors="backslashreplace")
-
-# Pickles from version 0.3 name these classes by the modules that they had then.
-sys.modules["lecture_code.support.formulas"] = sys.modules["lecture_engine.formulas.formulas"]
-sys.modules["lecture_code.proofs.plans"] = sys.modules["lecture_engine.bounds.plans"]
 
 
 def __getattr__(name: str) -> Any:
@@ -92,7 +95,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("does-size-matter")
     for module, names in _NAMES_BY_MODULE.items():
         if name in names:
-            return getattr(import_module(f".{module}", __name__), name)
+            return getattr(import_module(module, __name__), name)
     if name in __all__:  # the rest are modules
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -67,8 +67,9 @@ def test_the_bracket_of_a_difference_holds_the_exact_distance(seed, bits, depth)
     assert proof.lower <= distance <= proof.upper
 
 
-def test_networks_pickled_by_version_0_3_open():
-    stored = (Path(__file__).parent / "format-1" / "version-0.3.pickle").read_bytes()
+@pytest.mark.parametrize("version", ["0.3", "0.4"])
+def test_networks_pickled_by_earlier_versions_open(version):
+    stored = (Path(__file__).parent / "format-1" / f"version-{version}.pickle").read_bytes()
     nets, plan = pickle.loads(stored)
     for name in ("float64", "float32", "many bits"):
         assert_promise(nets[name], 0.1)

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -95,3 +99,14 @@ def test_a_hook_is_refused_since_it_may_change_the_function(hook, place):
     hook(module := between(nn.Tanh()))
     with pytest.raises(ValueError, match=f"^{place} has a hook"):
         lc.from_torch(module)
+
+
+@pytest.mark.parametrize("version", ["0.3", "0.4"])
+def test_a_module_saved_by_an_earlier_version_opens_before_the_library_is_imported(version):
+    code = (
+        "import sys, torch; module = torch.load(sys.argv[1], weights_only=False); "
+        "print(module(torch.tensor([[0.5, -0.25]], dtype=float)).item())"
+    )
+    stored = Path(__file__).with_name("format-1") / f"module-{version}.pt"
+    printed = subprocess.check_output([sys.executable, "-c", code, stored])
+    assert float(printed) == pytest.approx(-0.125, abs=1e-3)

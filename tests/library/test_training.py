@@ -144,3 +144,11 @@ def test_a_singular_system_is_only_a_failed_step():
     fit = Fit([2, 1], lc.activation("tanh"), np.full((4, 2), 2.0**30), np.ones(4))
     *_, end = levenberg_marquardt(fit, np.zeros(3))  # μ = 1 is lost beside 2⁶²
     assert fit.loss(end) < 1e-20
+
+
+def test_the_cell_that_version_0_3_gave_to_readers_still_runs():
+    from lecture_code.support.optimiser import training_set
+
+    data = training_set(lambda u, v: u * v, [3], None, (0, 2), 2, seed=0, points=50)
+    assert data.sizes == [2, 3, 1] and data.random.random() < 1
+    assert data.y * data.scale + data.offset == pytest.approx((data.X + 1).prod(axis=1))
