@@ -1,24 +1,22 @@
-"""The `course` command, and the options of each subcommand but those for grading."""
+"""The `course` command: read the options, and call the subcommand's function with them."""
 
-import argparse
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
-from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
+from typing import Any
 
-from course_tools.grading import commands as grading
-from course_tools.options import add_course
+from course_tools.options import parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand, and return the exit status."""
     if isinstance(sys.stdout, TextIOWrapper):  # Windows' cp1252 lacks many letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    args = _parser().parse_args(argv)
     try:
-        return args.run(args) or 0
+        return _call(**vars(parser().parse_args(argv))) or 0
     except ModuleNotFoundError as error:
         print(f'course: {error}. In the course folder, run: pip install ".[book]"', file=sys.stderr)
     except (OSError, ValueError) as error:
@@ -28,53 +26,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="course", description="Build, publish and grade the course.")
-    subparsers = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    def command(name: str, function: str, words: str) -> argparse.ArgumentParser:
-        parser = subparsers.add_parser(name, help=words)
-        parser.set_defaults(run=partial(_call, function))
-        return parser
-
-    build = command("build", "site.build:build_site", "build the site, its slides and notebooks")
-    build.add_argument("--only", nargs="+", default=(), metavar="PAGE", help="preview these pages")
-
-    serve = command("serve", "serve:serve", "serve the built site to this computer")
-    serve.add_argument("--port", type=int, help="by default 8000, or a free one if that is taken")
-
-    publish = command("publish", "site.publish:publish", "write what students may see to a folder")
-    publish.add_argument("target", type=Path, metavar="DIR", help="a new or empty folder")
-
-    slides = command("slides", "slides.inspection:check_decks", "check decks, and picture them")
-    slides.add_argument("chapters", nargs="*", metavar="CHAPTER", help="default: every deck")
-
-    pdf = command("pdf", "pdf.commands:write_pdfs", "write each deck and the whole book as PDFs")
-    pdf.add_argument("--only", choices=("slides", "book"), help="write only these")
-
-    problems = command("problems", "problems.commands:rewrite", "write each set's blank notebook")
-
-    exam = command("exam", "exams.commands:print_exam", "print a paper's variants and mark schemes")
-    add = exam.add_argument
-    add("name", metavar="NAME", help="midterm, final, or a problem set's name for its quiz")
-    add("--variants", type=int, default=1, metavar="N", help="print variants 1 to N (default: 1)")
-    add("--out", type=Path, required=True, metavar="DIR", help="a private folder for the PDFs")
-    add("--seed", help="any text (default: the one in exams/seed.txt, among the solutions)")
-    add("--solutions", type=Path, metavar="DIR", help="default: exercises/solutions")
-
-    for parser in (slides, problems, exam):
-        add_course(parser)
-    for parser in (build, serve, publish, pdf):  # DIR may stand alone, as `jupyter-book` takes it
-        add_course(either := parser.add_mutually_exclusive_group())
-        either.add_argument("folder", nargs="?", type=Path, help="as --course")
-    for parser in (build, serve, publish, slides, pdf):
-        parser.add_argument("--out", type=Path, metavar="DIR", help="where to build, not _build")
-    grading.add_commands(subparsers)
-    return top
-
-
-def _call(function: str, args: argparse.Namespace) -> int | None:
-    """Import the function only now, so that the command starts quickly, and give it the options."""
-    options = {name: value for name, value in vars(args).items() if name != "run"}
-    options["course"] = options.pop("folder", None) or args.course
+def _call(function: str, folder: Path | None = None, **options: Any) -> int | None:
+    """The function is imported only now, so that `--help` is quick and `--course` takes effect."""
+    if folder:
+        options["course"] = folder
+    if function.startswith("grading"):
+        _prepare_for_grading(options.pop("course", Path()))
     return pkgutil.resolve_name(f"course_tools.{function}")(**options)
+
+
+def _prepare_for_grading(course: Path) -> None:
+    """Take the problems from the instructor's copy of the course, as `course build` does."""
+    if (course / "lecture_code/problems").is_dir():
+        sys.path.insert(0, str(course.resolve()))
+    elif course != Path():
+        raise ValueError(f"{course} is not a copy of the course: it has no lecture_code/problems.")
+    for library in ("OPENBLAS", "OMP", "MKL"):  # Each core has a judge of its own.
+        os.environ[f"{library}_NUM_THREADS"] = "1"
