@@ -10,7 +10,6 @@ box with a scale h; in the book's letters, h = λR. Three errors leave it:
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -23,7 +22,8 @@ from ..numbers.rounding import Format, conversion_error
 from ..numbers.series import taylor_sup
 from .base_points import BasePoint, derivative_sizes, moments, total_weight
 from .circuits import Circuit, Gate, Sum
-from .proof import Proof, Setting
+from .polynomial import Polynomial
+from .proof import Setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,9 @@ class HeldValue:
 class GateInputs:
     """What a gate of any kind is given: the sizes of its inputs, and the errors that they bring."""
 
-    def __init__(self, gate: Gate, inputs: list[HeldValue], form: Format) -> None:
+    def __init__(self, gate: Gate, values: list[HeldValue], form: Format) -> None:
         self.gate, self.form, self.degree = gate, form, gate.degrees[-1]
+        inputs = [_combine(y, values) for y in gate.inputs]
         spans = [(y.size + y.error).upper() for y in inputs]
         self.spans = [*map(_invertible, spans)] if gate.kind == "folded" else spans
         growth = [(y.error / y.size).log1p() for y in inputs]
@@ -69,50 +70,23 @@ def _invertible(span: arb) -> arb:
     return (1 / inverse).upper()
 
 
-class CarriedErrors:
-    """The errors in a circuit so far. For each of `gates()`, `record` its output; then `proof`."""
+def held_inputs(p: Polynomial) -> list[HeldValue]:
+    """Each x − centre, as a sum of one term and a bias. Like inputs are one object."""
+    held, sides = {}, list(zip(p.box, p.centre, strict=True))
+    for ((low, high), centre), reach in dict(zip(sides, p.reach, strict=True)).items():
+        x = arb(max(-low, high))
+        held[(low, high), centre] = HeldValue(reach, arb(0), arb(1), x + abs(centre), x, 1)
+    return [held[side] for side in sides]
 
-    def __init__(self, circuit: Circuit, bits: int) -> None:
-        self.circuit, self.form, p = circuit, Format(bits), circuit.p
-        self.settings: list[list[Setting]] = []
-        held = {}  # each x − centre, as a sum of one term and a bias. Like inputs are one object.
-        sides = list(zip(p.box, p.centre, strict=True))
-        for ((low, high), centre), reach in dict(zip(sides, p.reach, strict=True)).items():
-            x = arb(max(-low, high))
-            held[(low, high), centre] = HeldValue(reach, arb(0), arb(1), x + abs(centre), x, 1)
-        self.values = [held[side] for side in sides]
 
-    def gates(self) -> Iterator[GateInputs]:
-        """Each gate in turn, but not again on like inputs. An infinite error ends the list."""
-        for layer in self.circuit.layers:
-            done: dict[object, tuple[HeldValue, Setting]] = {}
-            results = []
-            for gate in layer:
-                sources = tuple(tuple((c, self.values[j]) for c, j in y) for y in gate.inputs)
-                if (result := done.get(key := (gate.kind, gate.terms, sources))) is None:
-                    inputs = [_combine(y, self.values) for y in gate.inputs]
-                    yield GateInputs(gate, inputs, self.form)
-                    result = done[key] = self._recorded
-                    if not result[0].error.is_finite():
-                        return
-                results.append(result)
-            self.values = [value for value, _ in results]
-            self.settings.append([setting for _, setting in results])
-
-    def record(self, output: HeldValue, setting: Setting) -> None:
-        self._recorded = output, setting
-
-    def proof(self, size: arb) -> Proof:
-        """The bound for the whole circuit, whose result is at most `size`."""
-        circuit, form = self.circuit, self.form
-        if len(self.settings) == len(circuit.layers):
-            y = _combine(circuit.output, self.values)
-            total = y.total + abs(circuit.p.constant)
-            if total < form.huge and y.weight < form.huge:
-                bound = (y.error + form.sum_error(y.terms, total, y.height)).upper()
-                bound = (bound + conversion_error(size + bound, form.bits)).upper()
-                return Proof(circuit, self.settings, form.bits, bound)
-        return Proof(circuit, [], form.bits, INFINITY)
+def output_error(circuit: Circuit, values: list[HeldValue], size: arb, form: Format) -> arb:
+    """The bound for the whole circuit, from its last layer. Its result is at most `size`."""
+    y = _combine(circuit.output, values)
+    total = y.total + abs(circuit.p.constant)
+    if not (total < form.huge and y.weight < form.huge):
+        return INFINITY
+    bound = (y.error + form.sum_error(y.terms, total, y.height)).upper()
+    return (bound + conversion_error(size + bound, form.bits)).upper()
 
 
 def _combine(parts: Sum, values: list[HeldValue]) -> HeldValue:

@@ -13,11 +13,11 @@ from flint import arb
 
 from ..arguments.limits import MAX_BITS, broken_limit
 from ..numbers.balls import INFINITY
-from ..numbers.rounding import conversion_error
+from ..numbers.rounding import Format, conversion_error
 from . import errors
 from .base_points import best_base_point, no_base_point
-from .circuits import Circuit
-from .errors import Expansion, GateInputs
+from .circuits import Circuit, Gate
+from .errors import Expansion, GateInputs, HeldValue
 from .proof import Proof
 
 COARSEST_LEVEL = 3
@@ -28,8 +28,6 @@ PRECISIONS = [
     for i in range(PER_OCTAVE * int(math.log2(MAX_BITS / 64)) + 1)
 ]
 
-Stopped = dict[object, tuple[int, arb]]  # gate ↦ the level at which it stopped shrinking, its scale
-
 
 @dataclass(frozen=True)
 class ScaleSearch:
@@ -39,26 +37,31 @@ class ScaleSearch:
     size: arb
     depth: int | None = None  # the most layers allowed, which only folding can add to
 
-    def at(self, level: int, bits: int, stopped: Stopped | None = None) -> Proof:
-        """The bound at one level. `stopped` remembers the gates that stopped at lower levels."""
-        known = {} if stopped is None else stopped
-        scales = {key: h for key, (since, h) in known.items() if since <= level}
-
-        carried, sigma = errors.CarriedErrors(self.circuit, bits), self.circuit.sigma
-        for given in carried.gates():
-            kind, degrees = given.gate.kind, given.gate.degrees
-            if not (base := best_base_point(sigma, kind, degrees)):
-                raise no_base_point(sigma, kind, degrees)
-            series = errors.expand(base, kind, degrees)
-            # Gates that are nearly alike share a scale. Each is still proved on its own inputs.
-            key = base, kind, given.degree, given.terms, round(float(given.cancellation.log()), 3)
-            if key not in scales:
-                allowed = given.size / arb(2) ** level
-                scales[key] = h = _largest_scale(given, series, level)
-                if allowed < errors.smooth_truncation(given, series, h) < INFINITY:
-                    known[key] = level, h
-            carried.record(*errors.smooth(given, series, scales[key]))
-        return carried.proof(self.size)
+    def at(self, level: int, bits: int) -> Proof:
+        """The bound at one level: each layer's errors, carried on to the next."""
+        circuit, form, scales, settings = self.circuit, Format(bits), dict[object, arb](), []
+        values = errors.held_inputs(circuit.p)
+        for layer in circuit.layers:
+            done, jobs = {}, [_job(gate, values) for gate in layer]
+            for job, gate in dict(zip(jobs, layer, strict=True)).items():
+                given = GateInputs(gate, values, form)
+                if gate.kind == "folded":
+                    done[job] = errors.folded(given, level)
+                elif base := best_base_point(circuit.sigma, gate.kind, gate.degrees):
+                    series = errors.expand(base, gate.kind, gate.degrees)
+                    # Gates that are nearly alike share a scale. Each is proved on its own inputs.
+                    loss = round(float(given.cancellation.log()), 3)
+                    key = base, gate.kind, given.degree, given.terms, loss
+                    if key not in scales:
+                        scales[key] = _largest_scale(given, series, level)
+                    done[job] = errors.smooth(given, series, scales[key])
+                else:
+                    raise no_base_point(circuit.sigma, gate.kind, gate.degrees)
+                if not done[job][0].error.is_finite():
+                    return Proof(circuit, [], bits, INFINITY)
+            values = [done[job][0] for job in jobs]
+            settings.append([done[job][1] for job in jobs])
+        return Proof(circuit, settings, bits, errors.output_error(circuit, values, self.size, form))
 
     def with_enough_bits(self, eps: float) -> Proof:
         """A bound below ε, with about the fewest bits beyond float64's."""
@@ -90,26 +93,19 @@ class ScaleSearch:
         """The level with the least bound. It does not depend on ε, so a refusal can quote it."""
         reach = min(bits, 1024)
         step = max(4, reach // 8)
-        stopped: Stopped = {}
         levels = range(COARSEST_LEVEL, reach + step, step)
-        proofs = {level: self.at(level, bits, stopped) for level in levels}
+        proofs = {level: self.at(level, bits) for level in levels}
         while True:
             best = min(proofs, key=lambda level: proofs[level].bound)
             if step == 1:
                 return best, proofs[best]
             step = (step + 1) // 2
             near = {best + step, max(COARSEST_LEVEL, best - step)} - set(proofs)
-            proofs |= {level: self.at(level, bits, stopped) for level in sorted(near)}
+            proofs |= {level: self.at(level, bits) for level in sorted(near)}
 
 
 class FoldSearch(ScaleSearch):
     """The same for ReLU gates, in at most `depth` layers."""
-
-    def at(self, level: int, bits: int, stopped: object = None) -> Proof:
-        carried = errors.CarriedErrors(self.circuit, bits)
-        for given in carried.gates():
-            carried.record(*errors.folded(given, level))
-        return carried.proof(self.size)
 
     def within(self, eps: arb, bits: int) -> tuple[int, Proof]:
         """The fewest folds that meet ε, or else as many as can help."""
@@ -132,6 +128,11 @@ class FoldSearch(ScaleSearch):
             return bool(broken_limit(self.circuit.p.n, widths))
 
         return bisect_left(range(1, folds), True, key=too_large) if too_large(folds) else folds
+
+
+def _job(gate: Gate, values: list[HeldValue]) -> object:
+    """Equal for like gates on like inputs, whose errors need be found only once."""
+    return gate.kind, gate.terms, *(tuple((c, values[j]) for c, j in y) for y in gate.inputs)
 
 
 def _largest_scale(given: GateInputs, series: Expansion, level: int) -> arb:

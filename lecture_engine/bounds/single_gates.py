@@ -10,9 +10,10 @@ from ..arguments.limits import MAX_DEGREE, MAX_NEURONS, amount
 from ..arguments.values import checked_bits, checked_folds, one_of, positive, real, whole
 from ..formulas.sigma import Sigma
 from ..numbers.balls import INFINITY, float_above, precision
+from ..numbers.rounding import Format
 from .base_points import STEPS, BasePoint, Exponents, best_base_point, neuron_count, no_base_point
 from .circuits import ONE, Circuit, Gate, in_pairs
-from .errors import CarriedErrors, expand, smooth, smooth_truncation
+from .errors import GateInputs, expand, held_inputs, output_error, smooth, smooth_truncation
 from .plans import Rule
 from .polynomial import Polynomial
 from .proof import Proof, Setting
@@ -52,11 +53,9 @@ def prove_gate(
     p = Polynomial.monomial(r, () if R is None else read_box(R, None, n))
     circuit, bound, truncation = Circuit(p, sigma, [{gate: 0}]), INFINITY, INFINITY
     if p.box:
-        errors, h = CarriedErrors(circuit, bits), lam * p.reach[0]
-        for given in errors.gates():
-            truncation = smooth_truncation(given, series, h)
-            errors.record(*smooth(given, series, h))
-        bound = errors.proof(p.size()).bound
+        given, h = GateInputs(gate, held_inputs(p), Format(bits)), lam * p.reach[0]
+        truncation, (value, _) = smooth_truncation(given, series, h), smooth(given, series, h)
+        bound = output_error(circuit, [value], p.size(), given.form)
     setting = Setting(kind, gate.terms, [arb(1)] * n, bits, base, lam)
     parts = float_above(truncation), float_above(bound - truncation)
     return Proof(circuit, [[setting]], bits, bound), parts
