@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lecture_engine.arguments.boxes import read_box
-from lecture_engine.arguments.sizes import check_hats, check_narrow, checked_parts
+from lecture_engine.arguments.sizes import check_hats, check_widths, checked_parts
 from lecture_engine.arguments.values import positive
 from lecture_engine.fitting.coefficients import table
 from lecture_engine.layers.regions import Cell, linear_cells
@@ -146,4 +146,4 @@ def _check_shallow(net: Network) -> None:
             "narrow needs a ReLU network with one hidden layer, one output and at most 53 bits, "
             f"not {net!r:.80}"
         )
-    check_narrow(net.neurons, net.n + 2)
+    check_widths("the narrow network", net.n, [net.n + 2] * net.neurons)

@@ -1,7 +1,7 @@
 """Trees of gates (the chapter *The efficiency of depth*)."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from lecture_engine.arguments.values import checked_depth, checked_factors
@@ -12,7 +12,7 @@ from .activations import Activation
 from .network import Network, compose, side_by_side
 
 
-def tree(layers: list[list[Network]], join: Callable[..., Network] = side_by_side) -> Network:
+def tree(layers: Sequence[Sequence[Network]], join: Callable = side_by_side) -> Network:
     """Each layer's gates side by side, and one layer after another."""
     net = join(*layers[0])
     for gates in layers[1:]:

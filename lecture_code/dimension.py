@@ -5,13 +5,16 @@ No network here has a `bound`. The random ones are close on average, and not at 
 
 import math
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from lecture_engine.arguments.sizes import check_size, check_tree, generator
+from lecture_engine.arguments.sizes import check_size, check_widths, generator
 from lecture_engine.arguments.values import checked_scale
 
-from .network import Network, compose, side_by_side
+from . import depth
+from .network import Network, compose
 
 __all__ = [
     "bell_steps",
@@ -115,11 +118,8 @@ def inner_product(n: int) -> Network:
 
 def tree(levels: Sequence[Sequence[Network]]) -> Network:
     """A tree of networks of two inputs, listed by levels from the leaves."""
-    check_tree(_widths_of_parts(levels))
-    net = side_by_side(*levels[0])
-    for parts in levels[1:]:
-        net = compose(side_by_side(*parts), net)
-    return net
+    _check_tree(levels)
+    return depth.tree(levels)
 
 
 def _check_one_layer(net: Network, m: int) -> None:
@@ -131,10 +131,16 @@ def _check_one_layer(net: Network, m: int) -> None:
     check_size(net.n, m=m)
 
 
-def _widths_of_parts(levels: Sequence[Sequence[Network]]) -> list[list[tuple[int, ...]]]:
-    if not isinstance(levels, Sequence) or not all(isinstance(one, Sequence) for one in levels):
-        raise ValueError(f"levels must be lists, such as [[a, b], [c]], not {levels!r:.80}")
+def _check_tree(levels: Any) -> None:
+    """Refuse parts that make no tree, or too large a one."""
+    are_lists = isinstance(levels, Sequence) and all(isinstance(one, Sequence) for one in levels)
+    if not (are_lists and levels) or any(len(one) != 2**i for i, one in enumerate(levels[::-1])):
+        raise ValueError(
+            "levels must be lists of …, 4, 2 and 1 networks, such as [[a, b], [c]], "
+            f"not {levels!r:.80}"
+        )
     for part in (part for level in levels for part in level):
         if not isinstance(part, Network) or (part.n, part.outputs) != (2, 1):
             raise ValueError(f"a part needs two inputs and one output, not {part!r:.80}")
-    return [[part.widths for part in level] for level in levels]
+    layers = (zip(*(part.widths for part in level), strict=False) for level in levels)
+    check_widths("the tree", 2 * len(levels[0]), [sum(layer) for layer in chain(*layers)])

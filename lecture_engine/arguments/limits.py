@@ -21,12 +21,12 @@ def amount(count: int) -> str:
     return f"{count:,}" if count < 10**20 else f"about 10^{math.log10(count):.0f}"
 
 
-def broken_limit(n: int, widths: Sequence[int], degree: int = 1) -> str:
+def broken_limit(n: int, widths: Sequence[int], degree: int = 1, outputs: int = 1) -> str:
     """Which limit of size a network breaks, if any, given the highest degree of its gates."""
     if (neurons := sum(widths)) > MAX_NEURONS:
         return f"this takes {amount(neurons)} neurons, and the limit is {MAX_NEURONS:,}"
     if degree > MAX_DEGREE:
         return f"this takes a gate of degree {degree:,}, and the limit is {MAX_DEGREE}"
-    if (weights := sum(map(mul, [n, *widths], [*widths, 1]))) > MAX_WEIGHTS:
+    if (weights := sum(map(mul, [n, *widths], [*widths, outputs]))) > MAX_WEIGHTS:
         return f"this takes {weights:,} weights, and the limit is {MAX_WEIGHTS:,}"
     return ""

@@ -1,5 +1,6 @@
 """The sizes and shapes that the constructions of Part II accept, so that they fit in memory."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,28 +24,19 @@ def checked_parts(q: int, least: int = 1) -> int:
     return whole("q", q, least, MAX_NEURONS)
 
 
+def check_widths(what: str, n: int, widths: Sequence[int], outputs: int = 1) -> None:
+    """Refuse a network of n inputs and these hidden layers, if it would be too large."""
+    if fault := broken_limit(n, widths, outputs=outputs):
+        raise ValueError(f"{what} is past the limit: {fault}")
+
+
 def check_hats(q: int, n: int) -> None:
-    """Refuse (q + 1)ⁿ hats in n inputs if their matrices, zeros included, would be too large."""
+    """Refuse too many hats. Each has two tournaments of n players, and a last neuron."""
     n = whole("n", n, most=MAX_HAT_INPUTS)
-    count, widths, players = (q + 1) ** n, [2 * n], n
-    while players > 1:
-        widths.append(2 * players)
-        players = (players + 1) // 2
-    widths += [1, 1]
-    weights = count * n * widths[0] + count**2 * int(np.dot(widths[:-1], widths[1:]))
-    if weights > MAX_WEIGHTS:
-        raise ValueError(
-            f"q = {q:,} and n = {n} make {amount(count)} hats, whose matrices are past the limit "
-            f"of {MAX_WEIGHTS:,} entries; take a smaller q or n"
-        )
-
-
-def check_narrow(m: int, width: int) -> None:
-    if m * width > MAX_NEURONS or m * width**2 > MAX_WEIGHTS:
-        raise ValueError(
-            f"{m:,} layers of {width:,} neurons are past the limit of {MAX_NEURONS:,} neurons "
-            f"or {MAX_WEIGHTS:,} weights"
-        )
+    rounds = [2 * math.ceil(n / 2**k) for k in range((n - 1).bit_length())]
+    count, widths = (q + 1) ** n, [2 * n, *rounds, 1]
+    what = f"with q = {q:,} and n = {n}, the network of {amount(count)} hats"
+    check_widths(what, n, [count * width for width in widths], outputs=count)
 
 
 def check_sizes(method: str, q: int, r: int, n: int) -> None:
@@ -80,18 +72,3 @@ def check_size(n: int, most: int = MAX_WEIGHTS, **rows: int) -> None:
     n = whole("n", n, most=most)
     for name, value in rows.items():
         whole(f"for n = {n:,}, {name}", value, most=min(MAX_NEURONS, MAX_WEIGHTS // n))
-
-
-def check_tree(levels: Sequence[Sequence[tuple[int, ...]]]) -> None:
-    """Refuse parts, each given by its widths, that make no tree or too large a one."""
-    counts = [len(level) for level in reversed(levels)]
-    if not counts or any(count != 2**i for i, count in enumerate(counts)):
-        raise ValueError(
-            "levels must be lists of …, 4, 2 and 1 networks, such as [[a, b], [c]], "
-            f"not of {counts[::-1]}"
-        )
-    if any(len(set(map(len, level))) > 1 for level in levels):
-        raise ValueError("the parts of one level must have the same depth")
-    widths = [sum(layer) for level in levels for layer in zip(*level, strict=True)]
-    if fault := broken_limit(2 * counts[-1], widths):
-        raise ValueError(f"the tree is past the limit: {fault}; take fewer levels or smaller parts")

@@ -12,7 +12,7 @@ from lecture_code.explore.bumps import _folded
 
 import lecture_code as lc
 from lecture_code import bumps
-from lecture_engine.arguments import sizes
+from lecture_engine.arguments import limits
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True)
 seeds = st.integers(0, 2**31 - 1)
@@ -160,9 +160,9 @@ def test_the_explorers_take_a_function_that_is_matched_exactly():
 
 def test_the_limit_on_hats_counts_their_matrices_exactly(monkeypatch):
     weights = sum(W.size for W, _ in bumps.hats(2, 3).layers)
-    monkeypatch.setattr(sizes, "MAX_WEIGHTS", weights)
+    monkeypatch.setattr(limits, "MAX_WEIGHTS", weights)
     assert bumps.hats(2, 3).outputs == 27
-    monkeypatch.setattr(sizes, "MAX_WEIGHTS", weights - 1)
+    monkeypatch.setattr(limits, "MAX_WEIGHTS", weights - 1)
     with pytest.raises(ValueError, match="27 hats"):
         bumps.hats(2, 3)
 
