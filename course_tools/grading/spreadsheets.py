@@ -26,9 +26,15 @@ class Sheet:
     delimiter: str = ","
     lines: Sequence[int] = ()
 
+    @property
+    def titles(self) -> list[str]:
+        return [plain(cell) for cell in self.header]
+
+    def columns(self, *titles: str) -> list[int]:
+        return [index for index, title in enumerate(self.titles) if title in titles]
+
     def column(self, title: str) -> int | None:
-        titles = [plain(cell) for cell in self.header]
-        return titles.index(plain(title)) if plain(title) in titles else None
+        return min(self.columns(plain(title)), default=None)
 
 
 def plain(cell: str) -> str:

@@ -78,16 +78,6 @@ def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def moodle_name(name: str) -> str:
-    """A name without what Moodle takes out of a folder's name.
-
-    >>> moodle_name("R&D: team_2") == moodle_name("Ramp;D team 2")
-    True
-    """
-    name = unicodedata.normalize("NFC", name).casefold().replace("amp;", "")
-    return re.sub(r"""[\s_&<>"`|':\\/*?]""", "", name)
-
-
 def owners(paths: list[str]) -> list[Owned]:
     """The owner of each path. Some names can be read in two ways, and the others tell which."""
     readings = [_readings(path) for path in paths]

@@ -4,15 +4,17 @@ from collections import Counter
 from pathlib import Path
 
 from course_tools.files import write_whole
+from course_tools.grading.downloads.file_names import Student
+from course_tools.grading.export.canvas import Canvas, advice_on_groups
 from course_tools.grading.export.cells import Cells
 from course_tools.grading.export.feedback import write_feedback
-from course_tools.grading.export.gradebooks import Gradebook, Person, read_gradebook, read_groups
-from course_tools.grading.export.matching import Roster, Unmatched, is_named
+from course_tools.grading.export.gradebooks import Person, Unmatched
+from course_tools.grading.export.moodle import Moodle
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder, Settings
 from course_tools.grading.folder.totals import Standing, assessed, has_edited_marks
 from course_tools.grading.pages.publish import marked_set, publish
-from course_tools.grading.spreadsheets import as_csv, as_text, from_text, number, numeral
+from course_tools.grading.spreadsheets import SAVE_AS, UNDECODED, number, numeral, plain, read_sheet
 
 
 def export(
@@ -30,21 +32,14 @@ def export(
         settings = folder.settings()
         _check_ready(folder, settings, [source, groups or source], out)
         hand_marks = HandMarks(folder, settings)
-        standings = assessed(hand_marks)
-        book = read_gradebook(source, column, settings.set, {s.student.name for s in standings})
-        if groups and book.kind != "canvas":
-            raise ValueError("--groups is for Canvas. Moodle's worksheet names the groups itself.")
+        book = _read_gradebook(source, folder, column, groups)
         factor = _factor(book.out_of, sum(settings.points.values()), scale)
         done = Cells(book, source, results, overwrite)
-        roster = Roster(folder, book, read_groups(groups) if groups else {})
-        graded = _graded(book, roster, standings, done)
-        for one, people in graded.items():
-            for person in people:
-                done.fill(person, numeral((one.total or 0) * factor))
+        graded = _fill(book, assessed(hand_marks), factor, done)
         done.notices += publish(hand_marks).notices  # The feedback must agree with the totals.
-        _write(book, out)
+        write_whole(out, book.as_upload())
         done.remember()
-        done.notices += write_feedback(roster, {one.student: to for one, to in graded.items()})
+        done.notices += write_feedback(book, graded)
     return done
 
 
@@ -58,6 +53,27 @@ def _check_ready(folder: Folder, settings: Settings, read: list[Path], out: Path
             "Something was changed in marks.csv, which is never read. Enter any marks in "
             "hand-marks.csv, and run `course merge`."
         )
+
+
+def _read_gradebook(
+    source: Path, folder: Folder, column: str | None, groups: Path | None
+) -> Canvas | Moodle:
+    def is_header(titles: list[str]) -> bool:
+        named = column is not None and plain(column) in titles and len(set(titles) - {""}) > 2
+        return named or "id" in titles or "identifier" in titles
+
+    expected = (
+        "Canvas's ID or Moodle's Identifier. If Moodle is in another language, name the column of "
+        "grades with --column"
+    )
+    sheet = read_sheet(source, is_header, expected)
+    if any(UNDECODED in cell for row in [sheet.header, *sheet.rows] for cell in row):
+        raise ValueError(f"{source} is not in UTF-8. Download it again. Or: {SAVE_AS}")
+    if sheet.columns("sis login id", "student", "lastname"):
+        return Canvas(sheet, folder, column or folder.settings().set, groups)
+    if groups:
+        raise ValueError("--groups is for Canvas. Moodle's worksheet names the groups itself.")
+    return Moodle(sheet, folder, column or "grade", downloaded=source.stat().st_mtime)
 
 
 def _factor(maximum: str, points: float, scale: bool | None) -> float:
@@ -77,53 +93,38 @@ def _factor(maximum: str, points: float, scale: bool | None) -> float:
     )
 
 
-def _graded(
-    book: Gradebook, roster: Roster, standings: list[Standing], done: Cells
-) -> dict[Standing, list[Person]]:
-    """Each submission that has a total, and whose it is. The others are added to `done`."""
-    # Anonymous work has no row, but Canvas can take its feedback back.
-    anonymous = (one for one in standings if one.student.is_anonymous)
-    graded = {one: list[Person]() for one in anonymous if one.total is not None}
-    matched: list[tuple[Standing, list[Person]]] = []
-    for one in standings:
+def _fill(
+    book: Canvas | Moodle, standings: list[Standing], factor: float, done: Cells
+) -> dict[Student, list[Person]]:
+    """Enter each total that is surely one row's, and return whose feedback can go to whom."""
+    matched: dict[Student, list[Person]] = {}
+    for student in (one.student for one in standings):
+        if student.origin not in ("folder", book.origin):
+            raise ValueError(
+                f"The submissions came from {student.origin.title()}, and the sheet is from "
+                f"{book.origin.title()}. Their ids have nothing to do with each other."
+            )
         try:
-            matched.append((one, roster.people(one.student)))
+            matched[student] = book.people_of(student)
         except Unmatched as reason:
-            done.left_out.append(("unmatched", f"{one.student}. {reason}"))
-    claims = Counter(person.row for _, people in matched for person in people)
-    for one, people in matched:
+            done.left_out.append(("unmatched", f"{student}. {reason}"))
+    claims = Counter(person for people in matched.values() for person in people)
+    graded: dict[Student, list[Person]] = {}
+    for one in standings:
         if one.total is None:
-            done.left_out.append((one.status, f"{one.student}. {one.reason}"))
+            if one.student in matched:
+                done.left_out.append((one.status, f"{one.student}. {one.reason}"))
             continue
-        for person in people:
-            if claims[person.row] == 1:
-                graded.setdefault(one, []).append(person)
+        if one.student.is_anonymous:  # It has no row, but Canvas can take its feedback back.
+            graded[one.student] = []
+        for person in matched.get(one.student, []):
+            if claims[person] == 1:
+                graded.setdefault(one.student, []).append(person)
+                done.fill(person, numeral(one.total * factor))
             else:
                 why = f"Another submission is also for {person}. Remove one of the two."
                 done.left_out.append(("unmatched", f"{one.student}. {why}"))
-    absent = [person for person in book.people if person.row not in claims]
-    done.left_out += [("no submission", f"{person}.") for person in absent]
-    teams = [
-        f"{one.student.name} (handed in by {person})"
-        for one, (person, *others) in matched
-        if one.student.origin == "canvas" and not others and person.id not in roster.groups
-        if not is_named(person, one.student.name, one.student.name.rpartition("_")[0])
-    ]
-    if teams and absent:
-        done.notices.append(
-            f"These look like groups, whose other members are unmatched: {'; '.join(teams)}. "
-            "To give every member the mark, download the group set's roster from Canvas's People "
-            "page, and add --groups ROSTER.csv."
-        )
+    if absent := [person for person in book.people if person not in claims]:
+        done.left_out += [("no submission", f"{person}.") for person in absent]
+        done.notices += advice_on_groups(matched)
     return graded
-
-
-def _write(book: Gradebook, out: Path) -> None:
-    def safe(row: list[str], index: int) -> str:
-        is_inert = index in book.free or row[index] == "-" or number(row[index]) is not None
-        return row[index] if is_inert else as_text(from_text(row[index]))
-
-    rows = [[safe(row, i) for i in book.kept] for row in [book.sheet.header, *book.sheet.rows]]
-    # Canvas compares its first cell exactly, so a byte-order mark can make it refuse the file.
-    encoding = "utf-8" if book.kind == "canvas" else "utf-8-sig"
-    write_whole(out, as_csv(rows, book.sheet.delimiter.replace("\t", ","), encoding))

@@ -320,3 +320,11 @@ def test_a_number_with_leading_zeros_is_not_the_services_own_id(totals, fill):
         rows = fill(with_cell(CLASS, 3, 2, registry))[0]
         assert [row[5] for row in rows[1:]] == ["", "", expected, ""]
     assert fill(with_cell(MOODLE, 2, 0, "Participant 101"))[1].filled == 0
+
+
+def test_work_named_by_a_login_goes_to_one_group_though_anothers_name_is_like_it(totals, fill):
+    totals({"ben.ipynb": 7})
+    logins = ["Username", "ada", "ben", "eve", "dev", "finn", "zoe"]
+    book = [[*row[:2], login, *row[3:]] for row, login in zip(TEAMS, logins, strict=True)]
+    rows = fill(with_cell(book, 6, 3, "TeamA"))[0]
+    assert [row[4] for row in rows[1:]] == ["", "7", "7", "", "", ""]

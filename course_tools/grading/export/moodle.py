@@ -1,0 +1,145 @@
+"""Moodle's worksheet, the rows that each submission belongs to, and the names of its feedback."""
+
+import re
+from datetime import UTC, datetime
+from unicodedata import normalize
+
+from course_tools.grading.downloads.file_names import Student, letters
+from course_tools.grading.export.gradebooks import Gradebook, Person, Unmatched, content, group_in
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.spreadsheets import Sheet, canonical, number, plain
+
+_NO = {"no", "non", "nein", "não", "nee", "nej", "nei", "nie", "ne", "nem", "nu", "ei", "hayır"}
+_NO |= {"нет", "ні", "όχι", "いいえ", "否", "아니오", "아니요", "لا", "לא", "tidak", "không"}
+
+
+class Moodle(Gradebook):
+    """Headers are translated, so a column without its English one is known by its place."""
+
+    origin = "moodle"
+
+    def __init__(self, sheet: Sheet, folder: Folder, column: str, downloaded: float) -> None:
+        def find(title: str, otherwise: int) -> int:
+            return min(sheet.columns(title), default=min(otherwise, len(sheet.header) - 1))
+
+        kept = [index for index, title in enumerate(sheet.titles) if title]
+        first, grade = find("identifier", kept[0]), sheet.column(column)
+        if grade is None or grade == first:
+            raise ValueError(f"Name the column of grades with --column: {', '.join(sheet.header)}.")
+        name, maximum = find("full name", first + 1), find("maximum grade", grade + 1)
+        maxima = (row[maximum].strip() for row in sheet.rows if maximum != grade)
+        out_of = next(filter(None, maxima), "")
+        if "scale" in sheet.titles or "\n" in out_of:
+            raise ValueError(
+                f"The assignment is graded on a scale ({', '.join(out_of.splitlines())}), and "
+                "Moodle would skip every total. Set its grade type to Point, and download the "
+                "worksheet again."
+            )
+        students = [receipt.student for receipt in folder.receipts()]
+        group, is_english = sheet.column("group"), "identifier" in sheet.titles
+        if group is None and not is_english:  # It is the last before the grade to name some work.
+            names = {_bare(student.name) for student in students}
+            holding = (i for i in range(grade) for row in sheet.rows if _bare(row[i]) in names)
+            group = max((i for i in holding if i > name), default=None)
+        others = sheet.columns("email address", "id number", "username") or range(first + 1, grade)
+        people = []
+        for row in sheet.rows:
+            if digits := re.search(r"\d+$", row[first].strip()):
+                other_ids = [canonical(row[i]) for i in others]
+                team = "" if group is None else group_in(row[group])
+                people.append(Person(row, canonical(digits[0]), row[name].strip(), other_ids, team))
+        comments = find("feedback comments", kept[-1])
+        super().__init__(sheet, people, grade, "moodle", out_of, kept, "utf-8-sig", comments)
+        self.folder, self.identifiers, self.downloaded = folder, first, downloaded
+        self.has_groups = any(person.group for person in people)
+        # Without a Group column, groups show only in that no name is that of its number's row.
+        listed = [student for student in students if student.origin == "moodle"]
+        fits = (self._shares_name(one, row) for one in listed for row in self.numbered(one.id))
+        self.may_have_groups = self.has_groups or (bool(listed) and not any(fits))
+        # A marking workflow puts one more column before the locks.
+        locks = {find("grade can be changed", grade + step) for step in (2, 3)}
+        self.locks = locks if is_english else locks - {len(sheet.header) - 1}
+        # The dates are in the last column in which everyone has a year or a dash.
+        dated = (i for i in kept if all(re.search(r"^'?-$|20\d\d", one.row[i]) for one in people))
+        titled = sheet.columns("last modified (grade)")
+        self.dates = max(titled or (i for i in dated if i > maximum), default=None)
+
+    def refusal(self, person: Person, total: str) -> tuple[str, str] | None:
+        if any(plain(person.row[index]) in _NO for index in self.locks):
+            return "locked", f"Moodle lets nobody change it to {total}."
+        if (most := number(self.out_of)) is not None and float(total) > most:
+            return "too high", f"Moodle would skip {total}, over its maximum."
+        return super().refusal(person, total)
+
+    def enter(self, person: Person, total: str) -> list[str]:
+        # Moodle has a date for a row once anyone has opened it for marking.
+        if self.dates is None or not (date := content(person.row[self.dates])):
+            return super().enter(person, total)
+        # It skips a row that changed after that date, and reads only English ones.
+        if not re.match(r"[A-Z][a-z]+day\b", date):
+            person.row[self.dates] = datetime.fromtimestamp(int(self.downloaded), UTC).isoformat()
+        is_no_change = total == "0" and not content(person.row[self.column])  # To PHP, null == 0.
+        notice = f"Moodle may take the 0 of {person} for no change. Check it."
+        return super().enter(person, total) + [notice] * is_no_change
+
+    def people_of(self, student: Student) -> list[Person]:
+        """Everyone who gets the mark for this submission."""
+        if self.has_groups:
+            return self._group_of(student)
+        if student.origin == "folder":
+            return self.by_any_id(student.id)
+        [person] = self.with_group(self.numbered(student.id))
+        if not self._shares_name(student, person):
+            raise Unmatched(
+                f"That number is {person.name}'s. If this is a group, the worksheet needs its "
+                "Group column: download it again, with that column shown."
+            )
+        return [person]
+
+    def _group_of(self, student: Student) -> list[Person]:
+        """Participants and groups are numbered apart, so a number alone proves nothing."""
+        name, numbered = _bare(student.name), self.numbered(student.id)
+        members = [one for one in self.people if one.group and _bare(one.group) == name]
+        stems = {path.name.partition(".")[0] for path in self.folder.paths(student.key)}
+        is_by_hand = student.origin == "folder" or student.id in stems
+        if is_by_hand and any(person not in members for person in numbered):
+            raise Unmatched(
+                f"Work named {student.id} may be a group's, or that of {numbered[0]}. Name it for "
+                "its group, and grade it again."
+            )
+        if len({person.group for person in members}) > 1:
+            raise Unmatched("The name fits two groups.")
+        if members or student.origin == "folder":
+            return members or self.by_any_id(student.id)
+        # Older releases of Moodle give each member a folder, called "Group-Full name".
+        for person in numbered:
+            if name == _bare(person.name) or name.startswith(_bare(f"{person.group}-")):
+                return [person]
+        raise Unmatched("No row has this group.")
+
+    def _shares_name(self, student: Student, person: Person) -> bool:
+        """Where Moodle hides identities, a folder has the word that opens the row's identifier."""
+        opening = re.sub(r"\d", "", person.row[self.identifiers])
+        ours, theirs = student.name.split(), f"{person.name} {opening}".split()
+        return any(set(map(letters, ours)) & set(map(letters, theirs)))
+
+    def feedback_name(self, student: Student, people: list[Person], label: str) -> str:
+        """Some releases read a group's number as a participant's, and others the reverse."""
+        if student.origin == "folder" and self.may_have_groups:
+            raise Unmatched("Moodle may need a group's number, which only its own download gives.")
+        owner = people[0].id if student.origin == "folder" else student.id
+        if not owner.isdecimal():
+            raise Unmatched("Moodle gives this group no number.")
+        if others := [one for one in self.numbered(owner) if one not in people]:
+            raise Unmatched(f"Some releases of Moodle would give this group's page to {others[0]}.")
+        return f"{label}_{owner}_assignsubmission_file_feedback.html"
+
+
+def _bare(name: str) -> str:
+    """A name without what Moodle takes out of a folder's name.
+
+    >>> _bare("R&D: team_2") == _bare("Ramp;D team 2")
+    True
+    """
+    name = normalize("NFC", name).casefold().replace("amp;", "")
+    return re.sub(r"""[\s_&<>"`|':\\/*?]""", "", name)
