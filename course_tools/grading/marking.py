@@ -8,15 +8,9 @@ from course_tools.grading.reading.work import Work, files_beside, find_work
 from course_tools.grading.records import Held, Marked, Record
 from course_tools.grading.running.runner import Run, Runner
 from course_tools.grading.running.sandbox import Sandbox
-from lecture_code.problems import Outcome, ProblemSet, Result, call_text
+from lecture_code.problems import Outcome, ProblemSet, Result
 
 _MOST_NOTES = 10
-_HINTS = {
-    "timeout": "Look for a loop that never ends. The self-check should finish in seconds.",
-    "crash": "Restart the kernel and run all cells: the kernel should live to the end.",
-    "missing": "Keep the function's name as the problem gives it, and hand in the saved notebook.",
-    "syntax": "Python could not read this code. Check each answer after your last change to it.",
-}
 
 
 def mark_files(
@@ -93,10 +87,9 @@ def _why_unanswered(name: str, work: Work, runs: list[Run], was_called: bool) ->
 
 
 def _marked(result: Result) -> Marked:
-    hints = [_HINTS[name] for name in result.mistakes if name in _HINTS] or result.hints
     pairs = zip(result.cases, result.verdicts, strict=True)
-    rows = [(call_text(result.problem, case), one.passed, one.message) for case, one in pairs]
-    return Marked(result.marks, result.mistakes, hints, rows)
+    rows = [(result.problem.call_text(case), one.passed, one.message) for case, one in pairs]
+    return Marked(result.marks, result.mistakes, result.hints, rows)
 
 
 def _notes(work: Work, run: Run, also_new: bool) -> list[tuple[str, str]]:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from course_tools.problems.written import HANDING_IN, answer_cell, heading, seal, title, wording
+from lecture_code.problems.conduct import TOOLS
 from lecture_code.problems.model import Problem, ProblemSet
 
 # Marking knows these paragraphs, in notebooks of any age, by their words. So reword them only
 # a little, and put anything new in a paragraph of its own.
-HOW_TO = """
+HOW_TO = f"""
 **Where to work.** On this set's page in the book, every answer has a box to write in, and there is
 nothing to install. Or download the set as a notebook, for Jupyter, VS Code or Colab.
 
@@ -21,7 +22,8 @@ The check marks by the same rules as your instructor, on other cases from the sa
 case carries an equal share of the points. If you are stuck, check a rough attempt: a failure earns
 a hint. A network is a list `[(W1, b1), (W2, b2), ...]`, with
 each `W` of shape (outputs, inputs), and `eps` is the tolerance $\\varepsilon$. Your answers may
-use NumPy, SciPy (not in the page), SymPy, `lc.activation`, and `lc.Network` with its arithmetic,
+use NumPy, SciPy (not in the page), SymPy, the arithmetic of networks and the tools
+{", ".join(f"`lc.{name}`" for name in TOOLS)},
 but none of the constructions in `lecture_code`. The book's page on
 [how problems are marked](index.md) has the details.
 

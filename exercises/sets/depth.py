@@ -3,7 +3,7 @@
 import numpy as np
 
 from lecture_code.problems.cases import Case, Drawn, Real, Whole, uniform
-from lecture_code.problems.certificates import Rejected, Sketch, Verdict, Verify, shaped
+from lecture_code.problems.certificates import Sketch, Verdict, Verify, shaped
 from lecture_code.problems.model import Array, Problem, ProblemSet, Question
 from lecture_code.problems.networks import BOX, Approximate, Budget, product
 
@@ -133,7 +133,7 @@ def _verify_blind_spot(case: Case, p: Array, q: Array) -> Verdict:
     W = np.array(case["W"])
     p, q = _two_points(case, p, q)
     if np.abs([p, q]).max() > 1 + 1e-9:
-        raise Rejected("inaccurate", "A point lies outside the box.")
+        return Verdict("inaccurate", "A point lies outside the box.")
     seen, gap = np.abs(W @ (p - q)).max(), abs(p.prod() - q.prod())
     message = f"Wp and Wq differ by {seen:.2g}, and the products differ by {gap:.4g}."
     return Verdict(None if seen < 1e-9 and gap > 1 - 1e-9 else "inaccurate", message)

@@ -2,8 +2,8 @@
 
 from lecture_code.problems.answers import run_case
 from lecture_code.problems.cases import Case
-from lecture_code.problems.marking import Result, call_text, judge
 from lecture_code.problems.model import Outcome, Problem, ProblemSet, Question, Verdict
+from lecture_code.problems.results import Result, judge
 from lecture_code.problems.selfcheck import check
 from lecture_code.problems.sets import SET_NAMES, problem_set
 
@@ -16,7 +16,6 @@ __all__ = [
     "Question",
     "Result",
     "Verdict",
-    "call_text",
     "check",
     "judge",
     "problem_set",

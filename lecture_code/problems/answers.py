@@ -3,21 +3,17 @@
 import copy
 import dis
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from lecture_code.problems.cases import Case
 from lecture_code.problems.conduct import Watch
-from lecture_code.problems.model import Array, Outcome, Problem
+from lecture_code.problems.model import Array, Outcome, Problem, Rejected
 
 MOST_NUMBERS = 200_000
 """No answer that keeps to its budget comes near this many numbers in one case."""
-
-
-class _Unusable(ValueError):
-    """A result that is not made of real numbers in the form asked for."""
 
 
 def run_case(problem: Problem, answer: Callable[..., Any], case: Case) -> Outcome:
@@ -30,11 +26,12 @@ def run_case(problem: Problem, answer: Callable[..., Any], case: Case) -> Outcom
             mistake = "blank" if _is_empty(answer) else "no-return"
             outcome = Outcome(mistake=mistake, reason=f"{problem.name} returns nothing.")
         else:
-            outcome = Outcome(_arrays(_named_parts(result, problem.task.parts)))
-    except _Unusable as error:
-        outcome = Outcome(mistake="wrong-form", reason=str(error))
+            outcome = Outcome(_arrays(result, problem.task.parts))
+    except Rejected as rejection:
+        outcome = Outcome(mistake="wrong-form", reason=str(rejection))
     except (Exception, SystemExit) as error:
-        outcome = Outcome(mistake="exception", reason=_describe(error))
+        reason, line = describe(error)
+        outcome = Outcome(mistake="exception", reason=f"{reason}, at: {line}" if line else reason)
     if watch.borrowed:
         return Outcome(outcome.arrays, "borrowed", f"The answer uses {watch.borrowed}.")
     if watch.started_a_process:
@@ -48,33 +45,30 @@ def _is_empty(answer: Any) -> bool:
     return code is not None and all(one.opname.startswith(idle) for one in dis.Bytecode(code))
 
 
-def _describe(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    line = f", at: {frames[0].line}" if frames and frames[0].line else ""
-    return f"{type(error).__name__}: {str(error)[:300]}{line[:200]}"
+def describe(error: BaseException) -> tuple[str, str]:
+    """An error's message, and the line that led to it, in the code that its catcher ran."""
+    frames = traceback.extract_tb(error.__traceback__, limit=2)[1:]
+    message, line = str(error), frames[0].line if frames else ""
+    if isinstance(error, SyntaxError):
+        message, line = str(error.msg), error.text
+    return f"{type(error).__name__}: {message[:300]}", (line or "").strip()[:200]
 
 
-def _named_parts(result: Any, parts: tuple[str, ...] | None) -> dict[str, Any]:
-    if parts is None:
+def _arrays(result: Any, names: Sequence[str] | None) -> tuple[Array, ...]:
+    """The parts of a result that have these names; or with no names, W1, b1, W2, b2 and so on."""
+    if names is None:
         layers = getattr(result, "layers", result)
         if not _is_list(layers) or not all(_is_list(pair) and len(pair) == 2 for pair in layers):
-            raise _Unusable(f"Expected a list of pairs (W, b), and got {_type_of(result)}.")
-        return {
-            f"{letter}{k}": value
-            for k, pair in enumerate(layers, 1)
-            for letter, value in zip("Wb", pair, strict=True)
-        }
-    if len(parts) == 1:
-        return {parts[0]: result}
-    if (_is_list(result) or np.ndim(result) > 0) and len(result) == len(parts):
-        return dict(zip(parts, result, strict=True))
-    raise _Unusable(f"Expected ({', '.join(parts)}), and got {_type_of(result)}.")
-
-
-def _arrays(named: dict[str, Any]) -> tuple[Array, ...]:
-    arrays = tuple(_real_array(name, value) for name, value in named.items())
+            raise _unexpected("a list of pairs (W, b)", result)
+        names = [f"{letter}{k + 1}" for k in range(len(layers)) for letter in "Wb"]
+        result = [part for pair in layers for part in pair]
+    elif len(names) == 1:
+        result = [result]
+    elif not (_is_list(result) or np.ndim(result) > 0) or len(result) != len(names):
+        raise _unexpected(f"({', '.join(names)})", result)
+    arrays = tuple(map(_real_array, names, result))
     if sum(array.size + 1 for array in arrays) > MOST_NUMBERS:
-        raise _Unusable(f"The result holds more than {MOST_NUMBERS:,} numbers.")
+        raise Rejected("wrong-form", f"The result holds more than {MOST_NUMBERS:,} numbers.")
     return arrays
 
 
@@ -82,9 +76,9 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, list | tuple)
 
 
-def _type_of(value: Any) -> str:
-    kind = f"a value of type {type(value).__name__}"
-    return f"{kind} with {len(value)} items" if _is_list(value) else kind
+def _unexpected(form: str, result: Any) -> Rejected:
+    kind = type(result).__name__ + (f" with {len(result)} items" if _is_list(result) else "")
+    return Rejected("wrong-form", f"Expected {form}, and got a value of type {kind}.")
 
 
 def _real_array(name: str, value: Any) -> Array:
@@ -96,4 +90,5 @@ def _real_array(name: str, value: Any) -> Array:
             raise TypeError(f"its entries are {array.dtype.name}")
         return np.array(array, dtype=np.float64)
     except Exception as error:  # Converting a student's object runs the student's code.
-        raise _Unusable(f"{name} is not an array of real numbers: {str(error)[:200]}") from error
+        why = str(error)[:200]
+        raise Rejected("wrong-form", f"{name} is not an array of real numbers: {why}") from error

@@ -1,7 +1,8 @@
 """Problems that ask for numbers, which the judge verifies without knowing how to find them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from lecture_code.problems.cases import Case
 from lecture_code.problems.model import Array, Rejected, Sketch, Verdict
@@ -22,10 +23,8 @@ class Verify:
     def judge(self, case: Case, arrays: Sequence[Array]) -> Verdict:
         if self.parts and len(arrays) != len(self.parts):
             raise Rejected("wrong-form", f"Expected ({', '.join(self.parts)}).")
-        return self.verify(case, *arrays)
-
-    def sketch(self, case: Case, arrays: Sequence[Array], verdict: Verdict) -> Sketch | None:
-        return self.draw(case, *arrays) if self.draw else None
+        draw = partial(self.draw, case, *arrays) if self.draw else None
+        return replace(self.verify(case, *arrays), draw=draw)
 
 
 def shaped(name: str, array: Array, shape: tuple[int, ...]) -> Array:

@@ -12,7 +12,8 @@ from typing import Any
 
 import lecture_code
 
-TOOLS = ("Network", "Activation", "certify")
+TOOLS = ["Network", "activation", "Activation", "parallel", "side_by_side", "affine", "compose"]
+TOOLS += ["certify"]
 """An answer may call the modules that define these, and the parts of the engine that serve them."""
 LIBRARY = ("lecture_code", "lecture_engine")
 ENGINE_PARTS = tuple(
@@ -33,15 +34,13 @@ class Watch:
     Only the call that enters the library is judged: a tool may use whatever it needs.
     """
 
-    def __init__(self) -> None:
-        self.borrowed = ""
-        self.started_a_process = False
-        self._entry: FrameType | None = None
+    borrowed = ""
+    started_a_process = False
+    _entry: FrameType | None = None
 
-    def __enter__(self) -> "Watch":
+    def __enter__(self) -> None:
         self._previous = sys.getprofile()
         sys.setprofile(self._notice)
-        return self
 
     def __exit__(self, *_: object) -> None:
         sys.setprofile(self._previous)

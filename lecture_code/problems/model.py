@@ -1,6 +1,6 @@
 """What a problem set is made of, and what passes between a student's code and the judge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Literal, Protocol
@@ -27,29 +27,6 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """The judgement of one case. It passed unless a mistake is named."""
-
-    mistake: str | None
-    message: str
-    error: float | None = None
-    tolerance: float | None = None
-    worst_point: tuple[float, ...] | None = None
-
-    @property
-    def passed(self) -> bool:
-        return self.mistake is None
-
-
-class Rejected(Exception):
-    """Raised to fail a case whose result cannot or need not be measured."""
-
-    def __init__(self, mistake: str, message: str) -> None:
-        super().__init__(message)
-        self.verdict = Verdict(mistake, message)
-
-
-@dataclass(frozen=True)
 class Sketch:
     """A curve for the self-check to draw, with a band about zero and a point to mark."""
 
@@ -65,6 +42,30 @@ class Sketch:
     """The ticks of both axes, when these show whole numbers."""
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """The judgement of one case. It passed unless a mistake is named."""
+
+    mistake: str | None
+    message: str
+    error: float | None = None
+    tolerance: float | None = None
+    worst_point: tuple[float, ...] | None = None
+    draw: Callable[[], Sketch] | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.mistake is None
+
+
+class Rejected(Exception):
+    """Raised to fail a case whose result cannot or need not be measured."""
+
+    def __init__(self, mistake: str, message: str) -> None:
+        super().__init__(message)
+        self.verdict = Verdict(mistake, message)
+
+
 class Specification(Protocol):
     """What an answer must return, and how that is judged."""
 
@@ -77,9 +78,6 @@ class Specification(Protocol):
 
     def judge(self, case: Case, arrays: Sequence[Array]) -> Verdict:
         """The verdict on arrays that are finite, but may have any shape. May raise `Rejected`."""
-
-    def sketch(self, case: Case, arrays: Sequence[Array], verdict: Verdict) -> Sketch | None:
-        """A picture of what led to the verdict, if there is one to draw."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +106,10 @@ class Problem:
         """The ends of the ranges, then `inside` seeded cases, with arguments in calling order."""
         drawn = draw_cases(self.ranges, Random(f"{seed}/{self.name}"), self.inside)
         return [{name: case[name] for name in self.arguments} for case in drawn]
+
+    def call_text(self, case: Case) -> str:
+        """The call that repeats a case, such as `multiplier(eps=0.1, R=20.0)`."""
+        return f"{self.name}({', '.join(f'{name}={case[name]!r}' for name in self.arguments)})"
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,90 @@
 """The commonest problem: return a network, within a budget, that is near a target on a box."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from lecture_code.activations import Activation
 from lecture_code.network import Network
-from lecture_code.problems.budgets import Budget
 from lecture_code.problems.cases import Case, Quantity, as_markdown, evaluate, sampler
-from lecture_code.problems.mistakes import diagnose
-from lecture_code.problems.model import Array, Rejected, Sketch, Verdict
-from lecture_engine.formulas.sampling import describe, grid, worst_point
-from lecture_engine.layers.probes import (
-    ideal_forward,
-    rounding_estimate,
-    sample_points,
-    transitions,
-)
+from lecture_code.problems.comparison import Comparison
+from lecture_code.problems.model import Array, Rejected, Verdict
+from lecture_engine.formulas.sampling import describe
+from lecture_engine.layers import probes
 from lecture_engine.layers.weights import Layers
 
 ROUNDING_MARGIN = 4
 """A float64 forward pass is taken to stray by at most this many rounding estimates."""
 BOX = ("-R", "R")
-_ENDS = np.array([-1.0, 1.0])
 
 
 def product(case: Case, X: Array) -> Array:
     """The commonest target: the product of all the inputs."""
     return X.prod(axis=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """The numbers of inputs and outputs, the most neurons and hidden layers, and the activation."""
+
+    inputs: Quantity
+    neurons: Quantity
+    outputs: Quantity = 1
+    depth: Quantity = 1
+    activation: str | Activation | Callable[[Case], Activation] = "tanh"
+
+    def rules(self) -> str:
+        name = getattr(self.activation, "name", self.activation)
+        sigma = f"the activation {name}" if isinstance(name, str) else "the activation above"
+        depth = "one hidden layer"
+        if self.depth != 1:
+            depth = f"at most {_count(self.depth, 'hidden layer')}"
+        return (
+            f"a network with {_count(self.inputs, 'input')}, {_count(self.outputs, 'output')}, "
+            f"{sigma}, {depth} and at most {_count(self.neurons, 'neuron')}"
+        )
+
+    def read(self, case: Case, arrays: Sequence[Array]) -> Network:
+        """The network with weights W1, b1, W2, b2, ..., if it keeps to the budget."""
+        if len(arrays) % 2:
+            raise Rejected("wrong-form", "The result is not a list of pairs (W, b).")
+        inputs, outputs = evaluate(self.inputs, case), evaluate(self.outputs, case)
+        layers = list(_as_matrices(arrays, inputs))
+        if layers and layers[0][0].shape[1] != inputs:
+            needed = f"a row for each neuron, and a column for each of the {inputs} input(s)"
+            raise Rejected("wrong-form", f"W1 has shape {arrays[0].shape}, and needs {needed}.")
+        sigma = self.activation
+        if not isinstance(sigma, str | Activation):
+            sigma = sigma(case)
+        try:
+            net = Network(layers, sigma)
+        except ValueError as error:
+            raise Rejected("wrong-form", f"The result is not a network: {error}.") from None
+        if net.outputs != outputs:
+            raise Rejected("wrong-form", f"The network has {net.outputs} output(s), not {outputs}.")
+        if net.depth == 0:
+            raise Rejected("wrong-form", "The network has no hidden layer.")
+        for mistake, noun, used, allowed in (
+            ("too-deep", "hidden layers", net.depth, self.depth),
+            ("too-many-neurons", "neurons", net.neurons, self.neurons),
+        ):
+            if used > (most := evaluate(allowed, case)):
+                raise Rejected(mistake, f"The network has {used} {noun}, and may have {most}.")
+        return net
+
+
+def _as_matrices(arrays: Sequence[Array], width: int) -> Iterator[tuple[Array, Array]]:
+    """Pair up the arrays, and mend shapes that can mean only one thing, such as a single bias."""
+    for W, b in zip(arrays[::2], arrays[1::2], strict=True):
+        W = W.reshape(-1, 1) if W.ndim < 2 and width == 1 else np.atleast_2d(W)
+        width = len(W)
+        yield W, np.full(width, b.item()) if b.size == 1 else b.ravel()
+
+
+def _count(quantity: Quantity, noun: str) -> str:
+    return f"{as_markdown(quantity)} {noun}{'s' * (quantity != 1)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,104 +117,45 @@ class Approximate:
             f"{where} the box {extent}."
         )
 
-    def judge(self, case: Case, arrays: Sequence[Array]) -> Verdict:
-        net = self.budget.read(case, arrays)
-        layers, sigma = net.layers, net.activation
-        if self.restriction:
-            self.restriction(layers)
-        tolerance = evaluate(self.tolerance, case)
-        centre, radius = self._box(case)
-        rounding = rounding_estimate(layers, sigma, centre + radius * sample_points(net.n))
-
-        # Besides the search: points that it could step over, and some that no answer can foresee.
-        landmarks = [self.landmarks(case).reshape(-1, net.n)] if self.landmarks else []
-        unforeseen = centre + radius * sampler(case).uniform(-1, 1, (100, net.n))
-        delicate = np.vstack([centre, transitions(*layers[0], centre, radius), *landmarks])
-        delicate = np.vstack([delicate.clip(centre - radius, centre + radius), unforeseen])
-        count = 1000 if net.n == 1 else max(500, 3 * 2**net.n)
-        error, point = self._worst(case, net.forward, delicate, count)
-        if not np.isfinite(error + rounding):
-            raise Rejected("not-finite", "The network's output overflows on the box.")
-        if tolerance / 2 < error < tolerance:  # A small miss in the search could change the mark.
-            error, point = self._worst(case, net.forward, np.vstack([point, delicate]), 16 * count)
-        if abs(error - tolerance) < ROUNDING_MARGIN * rounding and error < 8 * tolerance:
-            # Rounding could decide the case, and it differs between machines: use ideal rounding.
-            if error > ROUNDING_MARGIN * rounding:  # The worst point is not due to rounding alone.
-                delicate = np.vstack([point, delicate])
-            error, point = self._worst(case, ideal_forward(layers, sigma), delicate, count)
-
-        is_rounding = 0 < error < 2 * rounding
-        mistake = None
-        if error >= tolerance:
-            mistake = "rounding" if is_rounding else self._diagnose(case, net, tolerance)
-        found = f"Error {error:.3g} at {describe(point)}" + ", mostly rounding" * is_rounding
-        message = f"{found}; the tolerance is {tolerance:.3g}."
-        return Verdict(mistake, message, error, tolerance, tuple(point.tolist()))
-
-    def sketch(self, case: Case, arrays: Sequence[Array], verdict: Verdict) -> Sketch | None:
-        """The error along a line across the box through the worst point."""
-        if verdict.worst_point is None or verdict.tolerance is None:
-            return None
-        net = self.budget.read(case, arrays)
-        centre, radius = self._box(case)
-        if self.corners_only:
-            X = centre + radius * grid(_ENDS, len(centre))
-            errors = self._errors(case, net.forward, X)[:, 0]
-            return Sketch(np.arange(1.0, len(X) + 1), errors, "corner", "error", verdict.tolerance)
-        worst = np.array(verdict.worst_point)
-        reach = np.abs((worst - centre) / radius).max()
-        if len(centre) == 1 or reach == 0:
-            direction, label = radius, "x" if len(centre) == 1 else "position on the diagonal"
-        else:
-            direction, label = (worst - centre) / reach, "position on a line through the centre"
-        t = np.linspace(-1, 1, 2001)
-        X = np.vstack([centre + t[:, None] * direction, worst])
-        errors = self._errors(case, net.forward, X)
-        errors = errors[:, np.abs(errors[-1]).argmax()]
-        x = X[:, 0] if len(centre) == 1 else np.append(t, reach)
-        point = (x[-1], errors[-1])
-        return Sketch(x[:-1], errors[:-1], label, "error", verdict.tolerance, point, "worst point")
-
-    def _box(self, case: Case) -> tuple[Array, Array]:
+    def box_in(self, case: Case) -> tuple[Array, Array]:
         """The centre and the half-widths."""
         zeros = np.zeros(evaluate(self.budget.inputs, case))
         low, high = (zeros + evaluate(end, case) for end in self.box)
         return (low + high) / 2, (high - low) / 2
 
-    def _target(self, case: Case, X: Array) -> Array:
-        return self.target(case, X).reshape(len(X), -1)
+    def judge(self, case: Case, arrays: Sequence[Array]) -> Verdict:
+        net = self.budget.read(case, arrays)
+        layers, sigma = net.layers, net.activation
+        if self.restriction:
+            self.restriction(layers)
+        tolerance, (centre, radius) = evaluate(self.tolerance, case), self.box_in(case)
+        fit = Comparison(net.forward, partial(self.target, case), centre, radius, self.corners_only)
+        rounding = probes.rounding_estimate(layers, sigma, fit.at(probes.sample_points(net.n)))
 
-    def _errors(self, case: Case, forward: Callable[[Array], Array], X: Array) -> Array:
-        """The signed errors, of shape (points, outputs)."""
-        return forward(X).reshape(len(X), -1) - self._target(case, X)
+        # Besides the search: points that it could step over, and some that no answer can foresee.
+        landmarks = [self.landmarks(case).reshape(-1, net.n)] if self.landmarks else []
+        unforeseen = fit.at(sampler(case).uniform(-1, 1, (100, net.n)))
+        delicate = np.vstack([centre, probes.transitions(*layers[0], centre, radius), *landmarks])
+        delicate = np.vstack([delicate.clip(centre - radius, centre + radius), unforeseen])
+        count = 1000 if net.n == 1 else max(500, 3 * 2**net.n)
+        error, point = fit.worst(delicate, count)
+        if not np.isfinite(error + rounding):
+            raise Rejected("not-finite", "The network's output overflows on the box.")
+        if tolerance / 2 < error < tolerance:  # A small miss in the search could change the mark.
+            error, point = fit.worst(np.vstack([point, delicate]), 16 * count)
+        if abs(error - tolerance) < ROUNDING_MARGIN * rounding and error < 8 * tolerance:
+            # Rounding could decide the case, and it differs between machines: use ideal rounding.
+            if error > ROUNDING_MARGIN * rounding:  # The worst point is not due to rounding alone.
+                delicate = np.vstack([point, delicate])
+            ideal = replace(fit, network=probes.ideal_forward(layers, sigma))
+            error, point = ideal.worst(delicate, count)
 
-    def _diagnose(self, case: Case, net: Network, tolerance: float) -> str:
-        centre, radius = self._box(case)
-        unbiased = not any(b.any() for _, b in net.layers[:-1])
-        return diagnose(
-            lambda T: net.forward(centre + radius * T).reshape(len(T), -1),
-            lambda T: self._target(case, centre + radius * T),
-            sample_points(net.n),
-            tolerance,
-            odd=unbiased and self.budget.activation in ("tanh", "sin"),
-            made_of_gates=self.made_of_gates,
-        )
-
-    def _worst(
-        self, case: Case, forward: Callable[[Array], Array], points: Array, count: int
-    ) -> tuple[float, Array]:
-        """The largest error and where it is, at `points` and in a search from `count` others."""
-        centre, radius = self._box(case)
-
-        def error(X: Array) -> Array:
-            return np.abs(self._errors(case, forward, X)).max(axis=1)
-
-        if self.corners_only:
-            points = centre + radius * grid(_ENDS, len(centre))
-        else:
-            _, best = worst_point(
-                lambda T: error(centre + radius * T), [(-1, 1)] * len(centre), points=count
-            )
-            points = np.vstack([centre + radius * best, points])
-        errors = error(points)
-        return float(errors.max()), points[errors.argmax()]
+        mistake, is_rounding = None, 0 < error < 2 * rounding
+        if error >= tolerance:
+            is_unbiased = not any(b.any() for _, b in layers[:-1])
+            odd = is_unbiased and self.budget.activation in ("tanh", "sin")
+            mistake = "rounding" if is_rounding else fit.mistake(tolerance, odd, self.made_of_gates)
+        found = f"Error {error:.3g} at {describe(point)}" + ", mostly rounding" * is_rounding
+        message = f"{found}; the tolerance is {tolerance:.3g}."
+        draw = partial(fit.sketch, point, tolerance)
+        return Verdict(mistake, message, error, tolerance, tuple(point.tolist()), draw)

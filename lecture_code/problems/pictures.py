@@ -1,28 +1,23 @@
 """The self-check's picture: how each case went, and a closer look at the worst."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from lecture_code.explore import Explorer, View, figure, style
-from lecture_code.problems.marking import Result
-from lecture_code.problems.mistakes import CODING_MISTAKES
-from lecture_code.problems.model import Rejected, Sketch, Verdict
+from lecture_code.problems.model import Sketch, Verdict
+from lecture_code.problems.results import Result
 
 _FURTHEST = 8  # powers of ten that the chart shows on either side of the tolerance
 
 
 def picture(result: Result) -> Explorer | None:
     """A figure for a notebook to show, unless nothing could be measured."""
-    outcomes, verdicts = result.outcomes, result.verdicts
+    verdicts = result.verdicts
     worst = max(range(len(verdicts)), key=lambda i: (not verdicts[i].passed, _excess(verdicts[i])))
-    sketch = None
-    if outcomes[worst].arrays and verdicts[worst].mistake not in {"not-finite", *CODING_MISTAKES}:
-        with suppress(Rejected), np.errstate(all="ignore"):  # The verdict has already said why.
-            task, case = result.problem.task, result.cases[worst]
-            sketch = task.sketch(case, outcomes[worst].arrays, verdicts[worst])
+    with np.errstate(all="ignore"):
+        sketch = draw() if (draw := verdicts[worst].draw) else None
     measured = any(verdict.error is not None for verdict in verdicts)
     if not (measured or sketch):
         return None

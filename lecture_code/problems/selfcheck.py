@@ -6,13 +6,14 @@ import textwrap
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 from lecture_code.problems.answers import run_case
-from lecture_code.problems.marking import Result, call_text, judge
 from lecture_code.problems.mistakes import HINTS
 from lecture_code.problems.model import Outcome, Problem
-from lecture_code.problems.sets import SET_NAMES, find_problem, problem_set
+from lecture_code.problems.results import Result, judge
+from lecture_code.problems.sets import SET_NAMES, every_problem, find_problem, problem_set
 
 TIME_LIMIT = 20
 """Seconds of processor time that marking gives an answer, on all its cases, by default."""
@@ -104,14 +105,16 @@ def answers_meant(namespace: Mapping[str, Any], answer: Any) -> list[tuple[Probl
             f"set ({', '.join(SET_NAMES)}); it was given a {type(answer).__name__}."
         )
     # A lambda, a partial or a decorated function has the problem's name only as a variable.
-    names = [name for name, value in namespace.items() if value is answer]
-    refusals = []
-    for name in [getattr(answer, "__name__", ""), *names]:
-        try:
-            return [(find_problem(name), answer)]
-        except ValueError as refusal:
-            refusals.append(refusal)
-    raise CannotCheck(*refusals[0].args)
+    given = getattr(answer, "__name__", "")
+    for name in [given, *(name for name, value in namespace.items() if value is answer)]:
+        if problem := find_problem(name):
+            return [(problem, answer)]
+    near = get_close_matches(given, [problem.name for problem in every_problem()], n=1)
+    guess = f" Did you mean {near[0]}?" if near else ""
+    raise CannotCheck(
+        f"No problem is called {given!r}: an answer must keep its given name.{guess} If the "
+        "problem is new, run the notebook from its first cell, to bring lecture_code up to date."
+    )
 
 
 def _show_picture(result: Result) -> None:
@@ -147,7 +150,7 @@ def report(result: Result) -> str:
         lines, rows = ["Every case fails in the same way. The first:"], rows[:1]
     first_failure = next((number for number, (_, verdict) in rows if not verdict.passed), None)
     for number, (case, verdict) in rows:
-        call = call_text(result.problem, case)
+        call = result.problem.call_text(case)
         # The first failing call is given whole, if it is of a size that can be pasted into a cell.
         call = textwrap.shorten(call, 1200 if number == first_failure else 80, placeholder=" …)")
         lines.append(f"{'✓' if verdict.passed else '✗'} {number:>2}. {call}")

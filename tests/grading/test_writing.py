@@ -15,7 +15,7 @@ from course_tools.problems.written import PLACEHOLDER, written_answers
 LABEL = "**Answer to `exact_gate`**\n\n"
 DATA = base64.b64encode(b"picture").decode()
 ADDRESS = f"data:image/png;base64,{DATA}"
-# The set's own paragraphs, as releases 0.1.0 and 0.2.0 had them.
+# The set's own paragraphs, as releases 0.1.0 to 0.4.0 had them.
 EARLIER_WORDING = [
     r"""
 **How it works.** Fill in each function, keeping its name, and run the `lc.check` cell beneath it.
@@ -41,6 +41,17 @@ each `W` of shape (outputs, inputs), and `eps` is the tolerance $\varepsilon$. Y
 use NumPy, SciPy, SymPy, `lc.activation`, and `lc.Network` with its arithmetic, but none of the
 constructions in `lecture_code`. The book's page on [how problems are marked](index.md) has the
 details.
+""",
+    r"""
+**How it works.** Fill in each function, keeping its name. Then press *Check* in the page, or run
+the `lc.check` cell beneath it in a notebook.
+The check marks by the same rules as your instructor, on other cases from the same ranges; each
+case carries an equal share of the points. If you are stuck, check a rough attempt: a failure earns
+a hint. A network is a list `[(W1, b1), (W2, b2), ...]`, with
+each `W` of shape (outputs, inputs), and `eps` is the tolerance $\varepsilon$. Your answers may
+use NumPy, SciPy (not in the page), SymPy, `lc.activation`, and `lc.Network` with its arithmetic,
+but none of the constructions in `lecture_code`. The book's page on
+[how problems are marked](index.md) has the details.
 """,
 ]
 

@@ -105,7 +105,7 @@ def test_a_degenerate_answer_gets_nothing(problem, model):
     guesses = [[[np.full_like(a, value) for a in one] for one in right] for value in (0, 1)]
 
     def affine(case):
-        centre, radius = problem.task._box(case)
+        centre, radius = problem.task.box_in(case)
         X = centre + radius * np.random.default_rng(0).uniform(-1, 1, (300, len(centre)))
         values = problem.task.target(case, X).reshape(len(X), -1)
         fit = np.linalg.lstsq(np.column_stack([X, np.ones(len(X))]), values, rcond=None)[0]

@@ -66,7 +66,7 @@ def test_an_error_that_peaks_inside_the_box_is_not_underrated(name, model):
     task, case = find_problem(name).task, find_problem(name).cases(0)[-1]
     arrays = run_case(find_problem(name), model[name], case).arrays
     net = task.budget.read(case, arrays)
-    centre, radius = task._box(case)
+    centre, radius = task.box_in(case)
     T = np.random.default_rng(2).uniform(-1.2, 1.2, (100_000, len(centre))).clip(-1, 1)
     X = centre + radius * T
     sampled = np.abs(net.forward(X) - task.target(case, X).ravel()).max()
@@ -123,7 +123,7 @@ def test_float64_keeps_within_the_noise_that_the_judge_assumes(network_problem, 
     for case in problem.cases(0)[:4]:
         arrays = run_case(problem, model[problem.name], case).arrays
         net = problem.task.budget.read(case, arrays)
-        centre, radius = problem.task._box(case)
+        centre, radius = problem.task.box_in(case)
         X = centre + radius * np.random.default_rng(1).uniform(-1, 1, (30, len(centre)))
         noise = np.abs(net.forward(X) - ideal_forward(net.layers, net.activation)(X)).max()
         probes = centre + radius * sample_points(len(centre))

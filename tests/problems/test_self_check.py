@@ -4,6 +4,7 @@ import functools
 import inspect
 import itertools
 import os
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -14,8 +15,10 @@ import pytest
 from IPython.utils.capture import capture_output
 
 import lecture_code as lc
-from lecture_code.problems import SET_NAMES, problem_set, run_case, selfcheck
+from course_tools.problems.notebooks import HOW_TO
+from lecture_code.problems import SET_NAMES, conduct, problem_set, run_case, selfcheck
 from lecture_code.problems.conduct import is_allowed
+from lecture_code.problems.mistakes import HINTS
 from lecture_code.problems.sets import find_problem
 
 TOOLS = {"Network", "Activation", "activation", "parallel", "compose", "certify", "certified"}
@@ -29,6 +32,13 @@ def test_the_tools_are_allowed_and_every_other_public_function_is_not():
         if not (isinstance(value, type) and issubclass(value, Exception)):
             module = value.__name__ if isinstance(value, ModuleType) else value.__module__
             assert is_allowed(module) == (name in TOOLS), name
+
+
+def test_the_introduction_the_hint_and_the_book_list_the_same_tools(exercises):
+    rules = (exercises / "index.md").read_text(encoding="utf-8")
+    for text, end in [(HOW_TO, "but none"), (HINTS["borrowed"], "Calling"), (rules, "One that")]:
+        listed = text.partition(end)[0].rpartition(" may")[2]
+        assert set(re.findall(r"lc\.(\w+)", listed)) == set(conduct.TOOLS)
 
 
 @pytest.mark.parametrize("module", ["bounds.search", "bounds.plans", "fitting.search"])

@@ -1,6 +1,6 @@
 """Finding the problem sets. Each is a module that defines `SET`, loaded when first asked for."""
 
-from difflib import get_close_matches
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
@@ -24,16 +24,10 @@ def problem_set(name: str) -> ProblemSet:
     return import_module(f"{__name__}.{name}").SET
 
 
-def find_problem(name: str) -> Problem:
+def every_problem() -> Iterator[Problem]:
+    return (problem for name in SET_NAMES for problem in problem_set(name).problems)
+
+
+def find_problem(name: str) -> Problem | None:
     """The problem whose function has this name, in whichever set it is."""
-    names = []
-    for set_name in SET_NAMES:
-        for problem in problem_set(set_name).problems:
-            if problem.name == name:
-                return problem
-            names.append(problem.name)
-    guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, names, n=1))
-    raise ValueError(
-        f"No problem is called {name!r}: an answer must keep its given name.{guess} If the problem "
-        "is new, run the notebook from its first cell, which brings lecture_code up to date."
-    )
+    return next((problem for problem in every_problem() if problem.name == name), None)

@@ -10,7 +10,6 @@ import math
 import re
 import shlex
 import sys
-import traceback
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +25,7 @@ from course_tools.grading.running.inside import wide_integers
 from course_tools.grading.running.inside.stand_ins import STREAM, Inert, StandIns, fix_randomness
 from lecture_code import problems
 from lecture_code.problems import Case, Outcome, Problem, problem_set, run_case, selfcheck
+from lecture_code.problems.answers import describe
 
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
@@ -151,7 +151,7 @@ class Session:
         importlib.invalidate_caches()  # The last cell may have written a module.
         result = self.shell.run_cell(self.job["cells"][index], store_history=True)
         if (error := result.error_before_exec or result.error_in_exec) is not None:
-            reason, line = _describe(error)
+            reason, line = describe(error)
             self.send(error=reason, line=line)
             self.wait_for(reason, partial(self.run_cell, index))
         getattr(self.shell.history_manager, "outputs", {}).clear()  # IPython 9 keeps all printing.
@@ -215,13 +215,3 @@ class Session:
 def _encoded(outcome: Outcome) -> tuple[list, str | None, str]:
     arrays = [(one.shape, base64.b64encode(one.tobytes()).decode()) for one in outcome.arrays]
     return arrays, outcome.mistake, outcome.reason
-
-
-def _describe(error: BaseException) -> tuple[str, str]:
-    """An error's message, and the line of the cell that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [one.line for one in frames if one.filename.startswith("<ipython-input")]
-    if isinstance(error, SyntaxError):
-        lines.append(error.text)
-    message = error.msg if isinstance(error, SyntaxError) else error
-    return f"{type(error).__name__}: {str(message)[:300]}", next(filter(None, lines), "").strip()

@@ -17,7 +17,6 @@ class Result:
 
     problem: Problem
     cases: tuple[Case, ...]
-    outcomes: tuple[Outcome, ...]
     verdicts: tuple[Verdict, ...]
 
     @property
@@ -39,7 +38,7 @@ class Result:
     def hints(self) -> list[str]:
         """Advice on each mistake, then the problem's first hint if that advice is not enough."""
         hints = [HINTS[name] for name in self.mistakes if name in HINTS]
-        return hints if SLIPS.issuperset(self.mistakes) else [*hints, *self.problem.hints[:1]]
+        return hints if {*self.mistakes} <= {*SLIPS} else [*hints, *self.problem.hints[:1]]
 
 
 def judge(
@@ -57,7 +56,7 @@ def judge(
             # A guess that is right in one case shows nothing.
             guess = Verdict("constant", "The answer is the same in every case.")
             verdicts = [guess if verdict.passed else verdict for verdict in verdicts]
-    return Result(problem, tuple(cases), tuple(outcomes), tuple(verdicts))
+    return Result(problem, tuple(cases), tuple(verdicts))
 
 
 def _judge_case(problem: Problem, case: Case, outcome: Outcome) -> Verdict:
@@ -70,8 +69,3 @@ def _judge_case(problem: Problem, case: Case, outcome: Outcome) -> Verdict:
             return problem.task.judge(case, outcome.arrays)
     except Rejected as rejection:
         return rejection.verdict
-
-
-def call_text(problem: Problem, case: Case) -> str:
-    """The call that repeats a case, such as `multiplier(eps=0.1, R=20.0)`."""
-    return f"{problem.name}({', '.join(f'{name}={case[name]!r}' for name in problem.arguments)})"
