@@ -4,16 +4,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 
-from lecture_code import bumps, relu
-from lecture_code.activations import activation
+from lecture_code import Network, activation, bumps, compose, relu, side_by_side
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
 from lecture_code.explore.diagram import draw_network
 from lecture_code.explore.plots import BLANK, Floats, Target
-from lecture_code.network import Network, compose, side_by_side
 from lecture_engine.layers.regions import Cell
 
 X = np.linspace(0, 1, 961)
@@ -96,8 +93,8 @@ def two_steps(view: View, s: float, b: float) -> str:
 
 
 @cache
-def _errors(f: Target, kind: str) -> list[float]:
-    return [abs(BUILDERS[kind](f, q)(X) - f(X)).max() for q in PARTS]
+def _errors(f: Target, kind: str, floor: float) -> dict[int, float]:
+    return {q: max(abs(BUILDERS[kind](f, q)(X) - f(X)).max(), floor) for q in PARTS}
 
 
 @explorer(
@@ -120,25 +117,18 @@ def sum_of_bumps(view: View, f: Target, kind: str, q: int) -> str:
         terms = f(np.arange(q + 1) / q) * bumps.hats(q)(X)
     net, height = BUILDERS[kind](f, q), around(np.append(f(X), 0), room=0.06)
     alt = "Narrow bumps or hats stand side by side under the target, and their sum follows it."
+    title = f"{terms.shape[1]} {kind}"
     legend = {"f": style.TARGET, "terms": {"color": style.ORANGE}, "sum": style.NETWORK}
-    ax = view.panel(f"{terms.shape[1]} {kind}", alt=alt, x=UNIT, y=height, legend=legend)
-    plots.curves(ax, X, terms.T, color=style.ORANGE, linewidth=2 / q**0.3)
-    ax.plot(X, net(X), **style.NETWORK)
-    ax.plot(X, f(X), **style.TARGET)
+    ax = plots.target_panel(view, title, alt, X, f(X), net(X), x=UNIT, y=height, legend=legend)
+    plots.curves(ax, X, terms.T, color=style.ORANGE, linewidth=2 / q**0.3, zorder=1.9)
 
     floor = 5e-14 * (height.end - height.start)  # an error below this is rounding
-    errors = np.maximum(_errors(f, kind), floor)
+    errors = _errors(f, kind, floor)
     alt = "On logarithmic axes the error falls along a line, as the number of parts grows."
-    sizes = LogAxis(min(errors.min() / 2, errors.max() / 200), errors.max() * 3)
-    ax = view.panel("The error", alt=alt, x=LogAxis(3.3, 78, "parts q", PARTS), y=sizes)
-    ax.plot(PARTS, errors, label="measured", **style.MEASURED)
-    ax.plot(PARTS, errors[0] * PARTS[0] / np.array(PARTS), label="slope −1", **style.BOUND)
-    ax.plot(q, error := errors[PARTS.index(q)], **style.HERE)
-    size = style.number(error) if error > floor else "at the level of rounding"
+    ax = plots.rate_panel(view, "The error", alt, "parts q", errors, q)
+    ax.plot(PARTS, errors[PARTS[0]] * PARTS[0] / np.array(PARTS), label="slope −1", **style.BOUND)
+    size = style.number(errors[q]) if errors[q] > floor else "at the level of rounding"
     return f"{net.neurons} neurons · measured error {size}"
-
-
-SIDE = Axis(0, 1, ticks=[0, 1])
 
 
 @figure(
@@ -146,17 +136,16 @@ SIDE = Axis(0, 1, ticks=[0, 1])
     "A step at 3/2, in a second layer, keeps only the middle."
 )
 def cross_and_tower(view: View) -> None:
-    sigma, (u, v) = activation("sigmoid"), plots.square(1, 37)
-    cross = np.sum([sigma(30 * (x + 0.36)) - sigma(30 * (x - 0.36)) for x in (u, v)], axis=0)
-    for title, heights, top, alt in [
-        ("One layer: a cross", cross, 2, "Two ridges that cross, and are highest where they meet."),
-        ("Two layers: a tower", sigma(20 * (cross - 1.5)), 1, "A square tower on a flat floor."),
-    ]:
-        _landscape(view.panel(title, alt=alt, **BLANK), heights / top, str(top))
+    cross = sum(sigmoid(30 * (x + 0.36)) - sigmoid(30 * (x - 0.36)) for x in plots.square(1, 37))
+    alt = "Two ridges that cross, and are highest where they meet."
+    _landscape(view, "One layer: a cross", alt, cross, top=2)
+    alt = "A square tower on a flat floor."
+    _landscape(view, "Two layers: a tower", alt, sigmoid(20 * (cross - 1.5)))
 
 
-def _landscape(ax: Axes, heights: Floats, top: str) -> None:
-    plots.surface(ax, 2 * heights - 1, 1, labels=("x₁", "x₂"), scale=("0", top))
+def _landscape(view: View, title: str, alt: str, heights: Any, top: int = 1) -> None:
+    ax = view.panel(title, alt=alt, **BLANK)
+    plots.surface(ax, 2 * heights - top, top, labels=("x₁", "x₂"), scale=("0", str(top)))
 
 
 @figure(
@@ -164,8 +153,8 @@ def _landscape(ax: Axes, heights: Floats, top: str) -> None:
     "other points of the grid, and only three of them reach the dot."
 )
 def hat_in_the_plane(view: View) -> None:
-    ax = view.panel("The hat φ", alt="A pyramid with six faces on a flat floor.", **BLANK)
-    _landscape(ax, bumps.hat(2)(*plots.square(1.25, 41)), "1")
+    hat, alt = bumps.hat(2), "A pyramid with six faces on a flat floor."
+    _landscape(view, "The hat φ", alt, hat(*plots.square(1.25, 41)))
     side = Axis(-1.4, 1.6, ticks=[-1, 0, 1])
     ax = view.panel(
         "From above",
@@ -176,14 +165,12 @@ def hat_in_the_plane(view: View) -> None:
         aspect="equal",
     )
     ax.fill([1, 1, 0, -1, -1, 0], [0, 1, 1, 0, -1, -1], color=style.GAP, linewidth=0)
-    lines = [[(-2, c), (2, c)] for c in side.ticks] + [[(c, -2), (c, 2)] for c in side.ticks]
-    lines += [[(-2, c - 2), (2, c + 2)] for c in range(-2, 3)]
-    ax.add_collection(LineCollection(lines, **style.GUIDE))
+    for c in range(-2, 3):
+        ax.plot([-2, 2], [c, c], [c, c], [-2, 2], [-2, 2], [c - 2, c + 2], **style.GUIDE)
     ax.plot(0.7, 0.3, **style.HERE)
     card = {"facecolor": style.PAPER, "edgecolor": style.BLUE, "boxstyle": "round,pad=0.15"}
     for u, v in [(0, 0), (1, 0), (1, 1)]:
-        weight = bumps.hat(2)(0.7 - u, 0.3 - v)
-        ax.text(u, v, f"{weight:.1f}", **style.CENTRED, bbox=card)
+        ax.text(u, v, f"{hat(0.7 - u, 0.3 - v):.1f}", **style.CENTRED, bbox=card)
 
 
 @explorer(
@@ -259,26 +246,20 @@ def _folded(m: int, k: int) -> tuple[Network, list[Cell]]:
     m=Slider("lines m", [1, 2, 3, 5], start=3),
 )
 def folded_regions(view: View, k: int, m: int) -> str:
-    plain, pattern = _folded(m, 0)
-    signs = [_switched_on(plain, cell.corners.mean(axis=0)) for cell in pattern]
+    (W, b), side = _folded(m, 0)[0].layers[0], Axis(0, 1, ticks=[0, 1])
     for folds in (0, k):
         net, cells = _folded(m, folds)
         title = f"{net.neurons} neurons, {len(cells):,} regions"
         alt = "The square, cut into coloured polygons" + ", in mirrored tiles" * bool(folds)
-        ax = view.panel(title, alt=alt, x=SIDE, y=SIDE, aspect="equal")
+        ax = view.panel(title, alt=alt, x=side, y=side, aspect="equal")
         centres = np.array([cell.corners.mean(axis=0) for cell in cells])
         centres = relu.sawtooth(folds)(centres) if folds else centres
-        shades = [signs.index(_switched_on(plain, centre)) for centre in centres]
-        colours = style.SIGNED(0.12 + 0.76 * (0.618 * np.array(shades) % 1))
+        _, copy_of = np.unique(centres @ W.T + b > 0, axis=0, return_inverse=True)
+        colours = style.SIGNED(0.12 + 0.76 * (0.618 * copy_of.ravel() % 1))
         polygons = [cell.corners for cell in cells]
         ax.add_collection(PolyCollection(polygons, fc=colours, ec=style.INK, lw=1 / 1.6**folds))
     shallow = int(np.ceil((np.sqrt(8 * len(cells) - 7) - 1) / 2))
     return f"depth {net.depth} · one layer needs at least {shallow} neurons for as many regions"
-
-
-def _switched_on(net: Network, x: Floats) -> list[bool]:
-    W, b = net.layers[0]
-    return list(W @ x + b > 0)
 
 
 @figure(

@@ -31,15 +31,12 @@ METHODS: dict[str, style.Line] = {
 
 
 @cache
-def _polynomials(f: Target, d: int) -> dict[str, Floats]:
-    """The values at X of the three polynomials of degree d."""
+def _polynomials(f: Target, d: int) -> list[Floats]:
+    """The values at X of the polynomial of degree d, by each of the METHODS."""
     t, even = (1 + X) / 2, np.linspace(-1, 1, d + 1)
     chances = np.array([math.comb(d, j) * t**j * (1 - t) ** (d - j) for j in range(d + 1)])
-    return {
-        "Bernstein": f(even) @ chances,
-        "equal spacing": Chebyshev.fit(even, f(even), d)(X),
-        "Chebyshev": interpolate(on_points(f, 1), ((-1, 1),), d)(X),
-    }
+    chebyshev = interpolate(on_points(f, 1), ((-1, 1),), d)
+    return [f(even) @ chances, Chebyshev.fit(even, f(even), d)(X), chebyshev(X)]
 
 
 @explorer(
@@ -50,23 +47,19 @@ def _polynomials(f: Target, d: int) -> dict[str, Floats]:
 )
 def polynomial_race(view: View, f: Target, d: int) -> str:
     target = f(X)
-    errors = {
-        method: [np.abs(_polynomials(f, k)[method] - target).max() for k in DEGREES]
-        for method in METHODS
-    }
-    heights = np.maximum(list(errors.values()), 1e-17)  # a logarithmic axis has no zero
+    errors = np.array([[abs(p - target).max() for p in _polynomials(f, k)] for k in DEGREES])
+    heights = np.maximum(errors, 1e-17)  # a logarithmic axis has no zero
     alt = "The function, dashed, and three polynomials that try to follow it."
-    curves = view.panel(f"Degree {d}", alt=alt, x=BOX, y=around(target, room=0.3))
-    curves.plot(X, target, label="f", **style.TARGET)
+    curves = plots.target_panel(view, f"Degree {d}", alt, X, target, y=around(target, room=0.3))
     alt = "The three errors on a logarithmic scale, with dots at the chosen degree."
     sizes = LogAxis(heights.min() / 5, heights.max() * 5)
     rates = view.panel("Error against degree", alt=alt, x=Axis(0, 33, "degree d"), y=sizes)
-    chosen = DEGREES.index(d)
-    for (method, line), row in zip(METHODS.items(), heights, strict=True):
-        curves.plot(X, _polynomials(f, d)[method], label=method, **line)
+    for (method, line), p, row in zip(METHODS.items(), _polynomials(f, d), heights.T, strict=True):
+        curves.plot(X, p, label=method, **line)
         rates.plot(DEGREES, row, label=method, **line)
-        rates.plot(d, row[chosen], **style.tinted(style.HERE, line["color"]))
-    return "errors: " + " · ".join(f"{m} {style.number(errors[m][chosen])}" for m in METHODS)
+        rates.plot(d, row[DEGREES.index(d)], **style.tinted(style.HERE, line["color"]))
+    chosen = zip(METHODS, errors[DEGREES.index(d)], strict=True)
+    return "errors: " + " · ".join(f"{method} {style.number(error)}" for method, error in chosen)
 
 
 @cache
@@ -93,21 +86,18 @@ def error_budget(view: View, f: Target, R: float, eps: float) -> str:
         for words in ("No network", "Try a larger ε,\nor a smaller box."):
             plots.message(view.panel(alt=words, **BLANK), words)
         return f"refused · {refusal}"
-    x, box = R * X, Axis(-R, R, "x", [-R, 0, R])
+    x, box, half = R * X, Axis(-R, R, "x", [-R, 0, R]), eps / 2
     target, p = f(x), net.polynomial(x)
+    title, height = style.count(net.neurons, "neuron"), around(target, room=0.3)
     alt = "The network, inside a band of half-width ε around the function."
-    ax = view.panel(style.count(net.neurons, "neuron"), alt=alt, x=box, y=around(target, room=0.3))
-    ax.plot(x, target, label="f", **style.TARGET)
-    ax.plot(x, p + second, label="N", **style.NETWORK)
-    ax.fill_between(x, target - eps, target + eps, label="f ± ε", color="#d6efe9", linewidth=0)
+    ax = plots.target_panel(view, title, alt, x, target, p + second, x=box, y=height)
+    ax.fill_between(x, target - eps, target + eps, label="f ± ε", color=style.BAND, linewidth=0)
     alt = "The errors p − f and N − p, each between the lines at plus and minus ε/2."
-    ax = view.panel("The two halves of the error", alt=alt, x=box, y=symmetric(None, "ε/2", 1.24))
-    half = eps / 2
-    ax.plot([-R, R], [[-1, 1]] * 2, **style.TOLERANCE)
+    ax = plots.tolerance_panel(view, "The two halves of the error", alt, box, unit="ε/2")
     ax.plot(x, (p - target) / half, label="p − f", **style.POLYNOMIAL)
     ax.plot(x, second / half, label="N − p", **style.NETWORK)
-    bounds = np.outer([-1, 1], [1, 1]) * net.network_error / half
-    plots.curves(ax, [-R, R], bounds, label="its bound", zorder=1.9, **style.BOUND)
+    bound = net.network_error / half
+    plots.curves(ax, [-R, R], [[-bound], [bound]], label="its bound", zorder=1.9, **style.BOUND)
     first = f"= {style.number(net.polynomial_error)}, measured"
     if net.polynomial_bound is not None:
         first = f"≤ {style.upper(net.polynomial_bound)}, proved"
@@ -139,16 +129,13 @@ def fixed_layer(view: View, f: Target, slope: float, m: int) -> str:
     ax = view.panel("The hidden layer", alt=alt, x=BOX, y=symmetric(reach=1.1), legend=legend)
     plots.curves(ax, X[::3], H[::3, :-1].T, color=style.SKY, linewidth=min(1.5, 6 / m**0.5))
     alt = "The fitted network on top of the dashed function."
-    ax = view.panel("Their best combination", alt=alt, x=BOX, y=around(target, room=0.15))
-    ax.plot(X, target, label="f", **style.TARGET)
-    ax.plot(X, H @ w, label="N", **style.NETWORK)
+    plots.target_panel(view, "Their best combination", alt, X, target, H @ w)
     error, largest = np.abs(H @ w - target).max(), np.abs(w).max()
     if error < 1e-9:
         view.success("Nine decimal places, in float64.")
     return f"measured error {style.number(error)} · largest output weight {style.number(largest)}"
 
 
-T = np.linspace(-1, 1, 401)
 ACROSS, UP = Axis(-1, 1, ticks=[]), Axis(-1.3, 1.3, ticks=[])
 CUT: style.Line = {"color": style.MUTED, "linewidth": 0.7, "zorder": 1}
 # Ticks that move are drawn as data, so that the axes can be reused.
@@ -162,7 +149,7 @@ def _target(t: Floats) -> Floats:
 def _chords(points: Floats, i: int) -> Floats:
     """The lines that meet the target at point i and at one other point, as rows of values."""
     x, y = np.split(np.roll(points, -i)[:, None], [1])
-    return _target(x) + (_target(y) - _target(x)) / (y - x) * (T - x)
+    return _target(x) + (_target(y) - _target(x)) / (y - x) * (X - x)
 
 
 @explorer(
@@ -172,34 +159,28 @@ def _chords(points: Floats, i: int) -> Floats:
     count=Slider("points", [3, 5, 7, 9, 13, 17, 33], start=7),
 )
 def stone_scissors(view: View, count: int) -> str:
-    points, chosen, f = np.linspace(-1, 1, count), count // 3, _target(T)
+    points, chosen, f = np.linspace(-1, 1, count), count // 3, _target(X)
     maxima = np.array([_chords(points, i).max(axis=0) for i in range(count)])
     g = maxima.min(axis=0)
 
-    ax = view.panel(
-        "Step 3: a maximum of lines",
-        alt="A wavy curve, and a fan of lines through one of its points. The top of the fan is a "
-        "V that touches the curve there, and elsewhere lies above it or barely below.",
-        x=ACROSS,
-        y=UP,
+    alt = (
+        "A wavy curve, and a fan of lines through one of its points. The top of the fan is a "
+        "V that touches the curve there, and elsewhere lies above it or barely below."
     )
+    ax = plots.target_panel(view, "Step 3: a maximum of lines", alt, X, f, x=ACROSS, y=UP)
     ax.plot(points[chosen], -1.3, **TICK)
     ax.text(points[chosen], -1.38, "x", ha="center", va="top")
-    ax.plot(T, f, label="f", **style.TARGET)
-    plots.curves(ax, T, _chords(points, chosen), label="lines", **CUT)
-    ax.plot(T, maxima[chosen], label="maximum", **style.POLYNOMIAL)
+    plots.curves(ax, X, _chords(points, chosen), label="lines", **CUT)
+    ax.plot(X, maxima[chosen], label="maximum", **style.POLYNOMIAL)
     ax.plot(points[chosen], _target(points)[chosen], **style.HERE)
 
-    ax = view.panel(
-        "Step 4: a minimum of maxima",
-        alt="The same curve, with a V standing on each of several points. The lower edge of all "
-        "the Vs follows the curve closely.",
-        x=ACROSS,
-        y=UP,
+    alt = (
+        "The same curve, with a V standing on each of several points. The lower edge of all "
+        "the Vs follows the curve closely."
     )
+    ax = plots.target_panel(view, "Step 4: a minimum of maxima", alt, X, f, x=ACROSS, y=UP)
     ax.plot(points, np.full(count, -1.3), **TICK)
-    ax.plot(T, f, label="f", **style.TARGET)
-    plots.curves(ax, T, maxima, label="maxima", **CUT)
-    ax.plot(T, g, label="minimum", **style.NETWORK)
+    plots.curves(ax, X, maxima, label="maxima", **CUT)
+    ax.plot(X, g, label="minimum", **style.NETWORK)
     low, high = style.upper((f - g).max()), style.upper((g - f).max())
     return f"the minimum is at most {low} too low, and at most {high} too high"

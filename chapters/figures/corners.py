@@ -4,10 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from lecture_code import relu
+from lecture_code import Network, relu
 from lecture_code.explore import Slider, View, explorer, figure, style
 from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
-from lecture_code.network import Network
 
 UNIT, HEIGHT = Axis(-0.02, 1.02, "x", HALVES), Axis(-0.05, 1.05, ticks=HALVES)
 BEFORE: style.Line = {"color": style.MUTED, "linewidth": 1.2}

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.linalg import block_diag
 
 import lecture_code as lc
+from lecture_code.depth import tree
 from lecture_code.explore import Choice, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.diagram import draw_network
@@ -16,6 +16,7 @@ from lecture_code.explore.plots import BLANK
 
 DEPTHS = range(1, 6)
 GATE_LABELS = {1: "carry\n1", 2: "pair\n4", 3: "triple\n8"}
+_multiply = cache(lc.multiply)
 
 
 def _shallow_floor(n: int) -> int:
@@ -49,17 +50,9 @@ def tournament(view: View) -> None:
     _draw_plan(view.panel("The plan", alt=alt, **BLANK), [(2, 2, 1), (3,)], inputs)
 
     pair, triple = (lc.gate((1,) * b, lam=0.1, x0=1.0) for b in (2, 3))
-    first = [pair, pair, lc.gate((1,), lam=0.1, x0=1.0, kind="forward")]
-    A, B = (block_diag(*(gate.layers[i][0] for gate in first)) for i in (0, 1))
-    weights = [A, triple.layers[0][0] @ B, triple.layers[1][0]]
-    wiring = lc.Network([(W, np.zeros(len(W))) for W in weights], "tanh")  # biases are not drawn
+    net = tree([[pair, pair, lc.gate((1,), lam=0.1, x0=1.0, kind="forward")], [triple]])
     alt = "Five inputs, hidden layers of nine and eight neurons, and one output."
-    draw_network(view.panel("The network", alt=alt, **BLANK), wiring, inputs=inputs, output="N")
-
-
-@cache
-def _pair_gate(delta: float) -> lc.Network:
-    return lc.multiply(eps=delta, R=2, bits="auto")
+    draw_network(view.panel("The network", alt=alt, **BLANK), net, inputs=inputs, output="N")
 
 
 @explorer(
@@ -75,7 +68,7 @@ def deep_product(view: View, n: int, R: float, eps: float) -> str:
     t = values = np.linspace(0, 1, 21)
     errors, bounds = [], []
     for factors in 2**layers:
-        values = _pair_gate(delta)(values, values)
+        values = _multiply(eps=delta, R=2, bits="auto")(values, values)
         errors.append(R**factors * np.abs(values - t**factors).max())
         bounds.append(R**factors * math.expm1((factors - 1) * math.log1p(delta)))
     ax = view.panel(

@@ -4,11 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from lecture_code import bumps, dimension
+from lecture_code import Network, bumps, dimension
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
-from lecture_code.explore.axes import HALVES, Axis, LogAxis, around, in_full
+from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
 from lecture_code.explore.plots import BLANK, Floats, Target
-from lecture_code.network import Network
 
 RHO, STEEPNESS = 3, 1000  # the defaults of `bell_steps`
 DRAWS = {1: 12, 30: 4, 1000: 1}  # with few inputs, one draw's error is mostly luck
@@ -43,30 +42,22 @@ def random_bell(view: View, neurons: str, n: int, m: int) -> str:
     lengths, values = _bell(n, neurons)
     target, radii = np.exp(-(lengths**2) / 2), RHO * LINE
     shown = values[m][0]
-    ax = view.panel(
-        f"The bell with {style.count(n, 'input')}",
-        alt="Dots scatter about a curve that falls from 1 to 0, closer as the width grows.",
-        x=Axis(0, RHO, "length |x|"),
-        y=Axis(min(-0.25, shown.min() - 0.1), max(1.25, shown.max() + 0.1)),
-    )
-    ax.plot(radii, np.exp(-(radii**2) / 2), label="f", **style.TARGET)
+    title, bell = f"The bell with {style.count(n, 'input')}", np.exp(-(radii**2) / 2)
+    alt = "Dots scatter about a curve that falls from 1 to 0, closer as the width grows."
+    height = Axis(min(-0.25, shown.min() - 0.1), max(1.25, shown.max() + 0.1))
+    ax = plots.target_panel(view, title, alt, radii, bell, x=Axis(0, RHO, "length |x|"), y=height)
     ax.plot(lengths, shown, ".", label="network", color=style.BLUE, markersize=4)
 
-    errors = [_rms(values[width] - target) for width in WIDTHS]
+    errors = {width: _rms(values[width] - target) for width in WIDTHS}
     roots, C = np.sqrt(WIDTHS), np.sqrt(n)
     bounds = 1 / roots if neurons == "sine" else 2 * RHO * C / roots + 2 * C / STEEPNESS
-    ax = view.panel(
-        "The RMS error",
-        alt="On logarithmic axes the error falls with the width, below a line of slope −½.",
-        x=LogAxis(11, 7000, "width m", in_full(*WIDTHS)),
-        y=LogAxis(0.003, 1 if neurons == "sine" else 80),
-    )
-    ax.plot(WIDTHS, errors, label="measured", **style.MEASURED)
+    alt = "On logarithmic axes the error falls with the width, below a line of slope −½."
+    sizes = LogAxis(0.003, 1 if neurons == "sine" else 80)
+    ax = plots.rate_panel(view, "The RMS error", alt, "width m", errors, m, y=sizes)
     ax.plot(WIDTHS, bounds, label="theorem", **style.BOUND)
     ax.axhline(target.std(), label="best constant", zorder=1.9, **style.GUIDE)
-    ax.plot(m, errors[i := WIDTHS.index(m)], **style.HERE)
     return (
-        f"RMS error {style.number(errors[i])} · theorem {style.upper(bounds[i])} · "
+        f"RMS error {style.number(errors[m])} · theorem {style.upper(bounds[WIDTHS.index(m)])} · "
         f"best constant {style.number(target.std())}"
     )
 
@@ -99,17 +90,13 @@ def drawn_steps(view: View, f: Target, m: int) -> str:
     values = dimension.maurey(wide, m)(LINE)
     alt = "A staircase with equal steps at random places roughly follows the target."
     height = around([target, values], room=0.06) if V else around([0, 2 * target[0]])
-    ax = view.panel(f"{m} steps of equal size", alt=alt, x=Axis(0, 1, "x"), y=height)
-    ax.plot(LINE, target, label="f", **style.TARGET)
-    ax.plot(LINE, values, label="network", **style.NETWORK)
+    plots.target_panel(view, f"{m} steps of equal size", alt, LINE, target, values, y=height)
     alt = "On logarithmic axes the distance falls along a line of slope −½, below the bound."
-    draws, distances = LogAxis(3, 340, "draws m", SAMPLES), LogAxis((V or 1) / 150, V or 1)
-    ax = view.panel("The RMS distance", alt=alt, x=draws, y=distances)
+    distances = LogAxis((V or 1) / 150, V or 1)
+    ax = plots.rate_panel(view, "The RMS distance", alt, "draws m", errors, m, y=distances)
     if not V:
         plots.message(ax, "A constant needs no steps.")
-    ax.plot(SAMPLES, list(errors.values()), label="measured", **style.MEASURED)
     ax.plot(SAMPLES, V / np.sqrt(SAMPLES), label="V/√m", **style.BOUND)
-    ax.plot(m, errors[m], **style.HERE)
     return f"V = {style.number(V)} · RMS distance {style.number(errors[m] if V else 0)}"
 
 

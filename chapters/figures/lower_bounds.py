@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 
 import lecture_code as lc
-from lecture_code.explore import Slider, View, explorer, figure, plots, style
-from lecture_code.explore.axes import Axis, LogAxis
+from lecture_code.explore import Axis, LogAxis, Slider, View, explorer, figure, plots, style
 
 
 @explorer(
@@ -25,12 +24,12 @@ def rising_rank(view: View, m: int) -> str:
     rows, columns = (np.where(sets[:, None], a, 1).prod(axis=2) for sets in (inside, ~inside))
     M, D = (rows * w) @ columns.T, len(inside)
 
-    plots.colour_map(
+    plots.heatmap_panel(
         view,
         "The matrix M(N)",
         "A square of coloured cells that fade, as neurons are added, until only the diagonal "
         "is left.",
-        np.kron(M[::-1] / abs(M).max(), np.ones((16, 16))),
+        M[::-1] / abs(M).max(),
         unit="max",
         x=Axis(0, D, "T", []),
         y=Axis(0, D, "S", []),
@@ -85,7 +84,7 @@ def width_gap(view: View, R: float, eps: float) -> str:
 def two_segments(view: View) -> None:
     u, v = plots.square(1, 161)
     alt = "The saddle uv seen from above, with two parallel arrows: one climbs and one descends."
-    ax = plots.colour_map(view, "The product uv", alt, u * v, unit="R²", R="R")
+    ax = plots.heatmap_panel(view, "The product uv", alt, u * v, unit="R²", R="R")
     direction = np.array([1, -0.3])
     for sign, word in [(1, "rises"), (-1, "falls")]:
         centre = sign * np.array([-0.5, 0.5])

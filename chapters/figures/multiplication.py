@@ -7,18 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patches import FancyBboxPatch
 from numpy.typing import NDArray
 
 import lecture_code as lc
 from lecture_code.explore import Choice, Slider, Switch, View, explorer, figure, plots, style
 from lecture_code.explore.axes import LogAxis
+from lecture_code.explore.diagram import join
 from lecture_code.explore.plots import BLANK, Floats
 from lecture_code.explore.style import number
 
 RIDGES = ("u + v", "−u − v", "u − v", "−u + v")  # in the order of the gate's neurons
 HUNTED = [float(f"{m}e-{k}") for k in range(8, 0, -1) for m in (1, 3)] + [1.0]
 SWITCHED_OFF = LinearSegmentedColormap.from_list("off", ["#fafafb", "#d5d9e0"])
+_gate = cache(lc.gate)
 
 
 @explorer(
@@ -66,7 +67,7 @@ def _both_ways(height: float) -> tuple[str, str]:
 def _refused(view: View, eps: float, R: float, best: float) -> str:
     u, v = plots.square(R)
     ax = view.panel("No network", alt="The saddle uv, in grey.", **BLANK)
-    plots.surface(ax, u * v, R**2, scale=_both_ways(R**2), faded=True)
+    plots.surface(ax, u * v, R**2, scale=_both_ways(R**2), colours=SWITCHED_OFF)
     words = f"In float64, rounding keeps\nthe proved bound above\nε = {number(eps)} on this box."
     plots.message(view.panel(alt=words.replace("\n", " "), **BLANK), words)
     return f"refused · the finest ε that float64 can promise here is {style.upper(best)}"
@@ -109,7 +110,7 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
         "switched off are grey.",
         **BLANK,
     )
-    net = _gate(lam)
+    net = _gate((1, 1), lam=lam)
     _from_above(ax, net, on)
 
     u, v = plots.square()
@@ -123,11 +124,6 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
     if distance < 0.05:
         view.success("That is the saddle.")
     return f"{on.sum()} of 4 neurons · largest distance from uv: {number(distance)}"
-
-
-@cache
-def _gate(lam: float) -> lc.Network:
-    return lc.gate((1, 1), lam=lam)
 
 
 def _shares(net: lc.Network, points: Floats) -> Floats:
@@ -170,7 +166,7 @@ def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
     sizes = {scale: abs(errors[scale]).max() for scale in HUNTED}
     error, least = sizes[lam], min(sizes.values())
     alt = f"A map of the error over the unit box, whose largest size is {number(error)}."
-    plots.colour_map(view, "The error N(u, v) − uv", alt, errors[lam] / error, unit="E")
+    plots.heatmap_panel(view, "The error N(u, v) − uv", alt, errors[lam] / error, unit="E")
     ax = view.panel(
         f"The largest error: E = {number(error)}",
         alt=f"The error against λ on logarithmic axes, with a dot at λ = {number(lam)}."
@@ -196,9 +192,6 @@ def gate_errors(lam: float, R: float = 1, points: int = 48, **gate: Any) -> Floa
     return lc.gate((1, 1), lam=lam, **gate)(u, v) - u * v
 
 
-NEURON: style.Line = {"facecolor": style.FAINT, "edgecolor": style.INK, "zorder": 3}
-
-
 @figure(
     caption="The multiplication gate. Solid lines carry a positive weight, and dashed lines a "
     "negative one. The output is then divided by 4σ₂."
@@ -210,25 +203,15 @@ def gate_diagram(view: View) -> None:
         size=style.WIDE,
         **BLANK,
     )
-    inputs, output = {"u": (0.06, 0.68), "v": (0.06, 0.32)}, (0.94, 0.5)
-    stencil = lc.stencil((1, 1))
-
-    def wire(start: tuple[float, float], end: tuple[float, float], weight: float) -> None:
-        colour, dashes = (style.POSITIVE, "-") if weight > 0 else (style.NEGATIVE, (0, (3, 1.5)))
-        ax.plot(*zip(start, end, strict=True), color=colour, linestyle=dashes, linewidth=1.6)
-
-    heights = np.linspace(0.89, 0.11, stencil.neurons)
-    for y, signs, weight in zip(heights, stencil.directions, stencil.weights, strict=True):
-        terms = ""
-        for (name, spot), sign in zip(inputs.items(), signs, strict=True):
-            wire(spot, (0.34, y), sign)
-            terms += f" {'+' if sign > 0 else '−'} {name}"
-        wire((0.72, y), output, weight)
-        ax.add_patch(FancyBboxPatch((0.36, y - 0.05), 0.34, 0.1, "round,pad=0.02", **NEURON))
-        ax.text(0.53, y, f"σ(x₀{terms})", **style.CENTRED, size=12, zorder=4)
+    stencil, heights = lc.stencil((1, 1)), np.linspace(0.89, 0.11, 4)
+    join(ax, (0.06, 0.37), ([0.68, 0.32], heights), stencil.directions)
+    join(ax, (0.69, 0.94), (heights, [0.5]), np.sign([stencil.weights]))
+    box = {"boxstyle": "round,pad=0.65", "facecolor": style.FAINT, "edgecolor": style.INK}
+    for y, (u, v) in zip(heights, np.where(stencil.directions > 0, "+", "−"), strict=True):
+        ax.text(0.53, y, f"σ(x₀ {u} u {v} v)", **style.CENTRED, size=12, bbox=box)
     circle = {"boxstyle": "circle,pad=0.4", "facecolor": style.PAPER, "edgecolor": style.INK}
-    for name, spot in [*inputs.items(), ("G", output)]:
-        ax.text(*spot, name, **style.CENTRED, size=12, bbox=circle, zorder=4)
+    for x, y, name in [(0.06, 0.68, "u"), (0.06, 0.32, "v"), (0.94, 0.5, "G")]:
+        ax.text(x, y, name, **style.CENTRED, size=12, bbox=circle)
 
 
 @figure(

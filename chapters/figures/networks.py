@@ -7,7 +7,6 @@ import numpy as np
 import lecture_code as lc
 from lecture_code.explore import Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import Axis, LogAxis, symmetric
-from lecture_code.explore.plots import BLANK
 
 
 @explorer(
@@ -20,15 +19,12 @@ from lecture_code.explore.plots import BLANK
 def neuron(view: View, angle: float, length: float, bias: float) -> str:
     along = np.array([math.cos(angle), math.sin(angle)]).round(12)
     a = length * along
-
-    def output(points: int) -> np.ndarray:
-        u, v = plots.square(1, points)
-        return np.tanh(a[0] * u + a[1] * v + bias)
-
+    u, v = plots.square(1, 145)
+    output = np.tanh(a[0] * u + a[1] * v + bias)
     alt = "A surface that rises like a step in one direction and is level in the other."
-    plots.surface(view.panel("The neuron's output", alt=alt, **BLANK), output(25), 1)
+    plots.surface(view.panel("The neuron's output", alt=alt, **plots.BLANK), output[::6, ::6], 1)
     alt = "Straight parallel bands of colour, with an arrow pointing across them."
-    ax = plots.colour_map(view, "Seen from above", alt, output(161), unit="1")
+    ax = plots.heatmap_panel(view, "Seen from above", alt, output, unit="1")
     across = np.array([-along[1], along[0]])
     for level in np.linspace(-0.8, 0.8, 5):
         centre = along * (np.arctanh(level) - bias) / length
@@ -40,15 +36,6 @@ def neuron(view: View, angle: float, length: float, bias: float) -> str:
     return f"weights a = ({style.number(a[0])}, {style.number(a[1])}) · bias {style.number(bias)}"
 
 
-def _broken_line(neurons: int, R: float) -> lc.Network:
-    """Chords of x² over equal pieces of [−R, R], lowered by half of their largest error."""
-    step = 2 * R / neurons
-    corners = -R + step * np.arange(neurons)
-    turns = np.r_[step - 2 * R, np.full(neurons - 1, 2 * step)]
-    hidden = (np.ones((neurons, 1)), -corners)
-    return lc.Network([hidden, (turns[None, :], np.array([R**2 - step**2 / 8]))], "relu")
-
-
 @explorer(
     caption="The errors of two networks that are within ε of x². Each cusp is a corner of the ReLU "
     "network, which must grow as ε shrinks. The tanh network only changes its weights.",
@@ -58,25 +45,22 @@ def _broken_line(neurons: int, R: float) -> lc.Network:
 )
 def two_squares(view: View, R: float, eps: float) -> str:
     pieces = math.floor(R / math.sqrt(2 * eps)) + 1
-    relu, tanh = _broken_line(pieces, R), lc.polynomial({(2,): 1}, eps=eps, R=R)
+    # Chords of x² over equal pieces of [−R, R], lowered by half of their largest error.
+    chords = lc.bumps.broken_line(lambda t: (2 * R * t - R) ** 2 - (R / pieces) ** 2 / 2, pieces)
+    relu = lc.compose(chords, lc.affine([[1 / (2 * R)]], [0.5]))
+    tanh = lc.polynomial({(2,): 1}, eps=eps, R=R)
     x = np.linspace(-R, R, 2 * pieces * max(1, 200 // pieces) + 1)
     readout = []
     for name, net, shape in [
         ("ReLU", relu, "A row of arches, one for each neuron,"),
         ("tanh", tanh, "One smooth curve"),
     ]:
-        error = net(x) - x**2
-        ax = view.panel(
-            f"{name}: {net.neurons} neurons",
-            alt=f"{shape} stays between −ε and ε: the error of the {name} network.",
-            x=symmetric("x", "R"),
-            y=symmetric(unit="ε", reach=1.2),
-            legend={"N(x) − x²": style.ERROR, "tolerance": style.TOLERANCE},
-        )
-        ax.plot([-1, 1], [[-1, 1], [-1, 1]], **style.TOLERANCE)
-        look: style.Line = style.ERROR | {"linewidth": min(2, 0.3 + 20 / net.neurons)}
-        ax.plot(x / R, error / eps, **look)
-        readout.append(f"{name}: {net.neurons} neurons, error {style.number(abs(error).max(), 3)}")
+        error, title = net(x) - x**2, f"{name}: {net.neurons} neurons"
+        alt = f"{shape} stays between −ε and ε: the error of the {name} network."
+        legend = {"N(x) − x²": style.ERROR}
+        ax = plots.tolerance_panel(view, title, alt, symmetric("x", "R"), legend=legend)
+        ax.plot(x / R, error / eps, color=style.VERMILION, linewidth=min(2, 0.3 + 20 / net.neurons))
+        readout.append(f"{title}, error {style.number(abs(error).max(), 3)}")
     return " · ".join(readout)
 
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 import lecture_code as lc
-from lecture_code.explore import Slider, View, explorer, figure, plots, style
-from lecture_code.explore.axes import Axis, LogAxis
+from lecture_code.explore import Axis, LogAxis, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.plots import Floats
 
 from .multiplication import gate_errors
@@ -33,7 +32,7 @@ def two_faces(view: View) -> str:
     ]:
         errors = gate_errors(lam, points=72, x0=1)
         title, largest = f"λ = {style.number(lam)}: {kind}", abs(errors).max()
-        plots.colour_map(view, title, alt, errors / largest, unit="max", R="R")
+        plots.heatmap_panel(view, title, alt, errors / largest, unit="max", R="R")
         readout.append(f"largest {kind} error {style.number(largest, 1)}")
     return " · ".join(readout)
 
@@ -96,7 +95,7 @@ def safe_window(view: View, R: float, eps: float) -> str:
     ax.axhline(eps, label="ε", **style.TOLERANCE)
     ax.plot(lam, error, label="rule", **style.HERE)
     alt = "The error over the box: smooth where truncation rules, speckled where rounding does."
-    plots.colour_map(view, "The error at the rule's λ", alt, errors / error, unit="max", R="R")
+    plots.heatmap_panel(view, "The error at the rule's λ", alt, errors / error, unit="max", R="R")
     side = "too large" if lam > SCALES[bounds.argmin()] else "too small"
     verdict = "within ε" if error < eps else f"misses ε: λ is {side}"
     return f"rule's λ = {style.number(lam)} · error {style.apart(error, eps)}, {verdict} · {window}"

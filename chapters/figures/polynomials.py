@@ -1,16 +1,16 @@
 """Explorers and figures for the chapter on monomials and polynomials."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 import lecture_code as lc
-from lecture_code.explore import Choice, View, explorer, figure, plots, style
-from lecture_code.explore.axes import Axis
+from lecture_code.explore import Axis, Choice, View, explorer, figure, plots, style
 
-from . import _tolerances as tolerances
+from .products import EPS_SLIDER, bits_panel, error_panel, readout
 
 EXAMPLE = {(2, 1): 3, (1, 1): -1, (0, 1): 2, (0, 0): -1}  # 3x²y − xy + 2y − 1
+_example = cache(partial(lc.polynomial, EXAMPLE, bits="auto"))
 
 
 @cache
@@ -25,19 +25,16 @@ def _power(d: int, R: float, eps: float) -> lc.Network:
     printed={"d": 5, "R": 2, "eps": 1e-5},
     d=Choice("degree d", [2, 3, 5, 8]),
     R=Choice("half-width R", [1, 2, 3]),
-    eps=tolerances.EPS_SLIDER,
+    eps=EPS_SLIDER,
 )
 def power(view: View, d: int, R: float, eps: float) -> str:
     net, x = _power(d, R, eps), np.linspace(-R, R, 81)
     values = net(x)
     title = f"x{style.superscript(d)} and its network"
     alt = f"The network's graph lies on that of x to the power {d}."
-    height = Axis(-1.1 * R**d if d % 2 else -0.1 * R**d, 1.1 * R**d)
-    ax = view.panel(title, alt=alt, x=Axis(-R, R, "x"), y=height)
-    ax.plot(x, values, label="network", **style.NETWORK)
-    ax.plot(x, x**d, label="target", **style.TARGET)
-    tolerances.error_panel(view, "Error", x, (values - x**d) / eps, "x")
-    return tolerances.readout(net, values - x**d)
+    plots.target_panel(view, title, alt, x, x**d, values)
+    error_panel(view, "Error", x, (values - x**d) / eps, "x")
+    return readout(net, values - x**d)
 
 
 @figure(
@@ -79,24 +76,19 @@ def shared_lattice(view: View) -> None:
             ax.plot([], marker, label=name, **hollow)  # the same size for each, in the legend
 
 
-@cache
-def _example(method: str, R: float, eps: float) -> lc.Network:
-    return lc.polynomial(EXAMPLE, eps=eps, R=R, method=method, bits="auto")
-
-
 @explorer(
     caption="Two networks for 3x²y − xy + 2y − 1. Sharing takes fewer neurons than stacking, "
     "and more bits.",
     printed={"R": 2, "method": "shared", "eps": 1e-5},
     R=Choice("half-width R", [1, 2, 5]),
     method=Choice("neurons", {"stacked": "classic", "shared": "lean"}),
-    eps=tolerances.EPS_SLIDER,
+    eps=EPS_SLIDER,
 )
 def polynomial(view: View, R: float, method: str, eps: float) -> str:
-    net, (x, y) = _example(method, R, eps), plots.square(R, 31)
+    net, (x, y) = _example(method=method, R=R, eps=eps), plots.square(R, 31)
     error = net(x, y) - sum(c * x**i * y**j for (i, j), c in EXAMPLE.items())
     alt = "A map of the error, which is largest at the corners and stays within ε."
     box: dict = {"x": Axis(-R, R, "x"), "y": Axis(-R, R, "y"), "aspect": "auto"}
-    plots.colour_map(view, "Error on the box", alt, error / eps, unit="ε", **box)
-    tolerances.bits_panel(view, lambda eps: _example(method, R, eps), eps)
-    return tolerances.readout(net, error)
+    plots.heatmap_panel(view, "Error on the box", alt, error / eps, unit="ε", **box)
+    bits_panel(view, partial(_example, method=method, R=R), eps)
+    return readout(net, error)

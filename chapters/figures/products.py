@@ -1,19 +1,17 @@
 """Explorers and figures for the chapter on products of many factors."""
 
 import itertools
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 import lecture_code as lc
-from lecture_code.explore import Choice, Slider, View, explorer, figure, plots, style
-from lecture_code.explore.axes import Axis
+from lecture_code.explore import Axis, Choice, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.diagram import draw_network
-from lecture_code.explore.plots import BLANK
-
-from . import _tolerances as tolerances
+from lecture_code.explore.plots import BLANK, Floats
 
 SIGNS = np.array(list(itertools.product([1, -1], repeat=3)))
 INPUTS = ["x₁", "x₂", "x₃"]
@@ -25,7 +23,10 @@ TERMS = [  # each is the tuple of its factors
 PRODUCT = (0, 1, 2)
 ADDED: style.Line = {"color": style.POSITIVE, "marker": "o", "linestyle": "none"}
 SUBTRACTED: style.Line = {"color": style.NEGATIVE, "marker": "s", "linestyle": "none"}
-PALE_ORANGE = "#f8d48a"  # pale enough to be written on, in dark mode too
+# The fill and the ink of a term's tile. This orange is pale enough to write on, in dark mode too.
+WANTED, SURVIVES = (style.BLUE, style.PAPER), ("#f8d48a", style.INK)
+GONE = style.FAINT, style.MUTED
+_product = cache(partial(lc.product, bits="auto"))
 
 
 def _as_text(signs: np.ndarray) -> str:
@@ -58,24 +59,17 @@ def _monomial(term: tuple[int, ...]) -> str:
 
 def _draw_terms(ax: Axes, totals: dict[tuple[int, ...], int]) -> None:
     """A tile for each term, by degree, lit when its signs do not cancel."""
-    rows = [TERMS[:4], TERMS[4:10], TERMS[10:15], TERMS[15:]]
-    tiles, fills, spots, texts, inks = [], [], [], [], []
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    for row, terms in enumerate(rows):
-        for column, term in enumerate(terms):
-            width = 1 / max(5, len(terms))
-            x, y = 0.5 + width * (column - (len(terms) - 1) / 2), 0.875 - row / 4
-            fill, ink = (PALE_ORANGE, style.INK) if totals[term] else (style.FAINT, style.MUTED)
-            if term == PRODUCT:
-                fill, ink = style.BLUE, style.PAPER
-            tiles.append((x, y) + corners * (0.47 * width, 0.11))
-            fills.append(fill)
-            total = f"{totals[term]:+}".replace("-", "−") if totals[term] else "0"
-            spots += [(x, y + 0.04), (x, y - 0.05)]
-            texts += [_monomial(term), total]
-            inks += [ink, ink]
+    tiles, corners = [], np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    for y, count in [(0.875, 4), (0.625, 6), (0.375, 5), (0.125, 5)]:
+        width = 1 / max(5, count)
+        xs = 0.5 + width * (np.arange(count) - (count - 1) / 2)
+        tiles += [(x, y) + corners * (0.47 * width, 0.11) for x in xs]
+    looks = [WANTED if term == PRODUCT else SURVIVES if totals[term] else GONE for term in TERMS]
+    (fills, inks), middles = zip(*looks, strict=True), np.mean(tiles, axis=1)
     ax.add_collection(PolyCollection(tiles, fc=fills), autolim=False)
-    plots.labels(ax, spots, texts, inks)
+    tallies = [f"{total:+}".replace("-", "−") if total else "0" for total in totals.values()]
+    plots.labels(ax, middles + np.array([0, 0.04]), [_monomial(term) for term in TERMS], inks)
+    plots.labels(ax, middles - np.array([0, 0.05]), tallies, inks)
 
 
 @explorer(
@@ -100,9 +94,38 @@ def taylor_terms(view: View, on: int) -> str:
     return f"newest neuron {_as_text(S[-1])} · unwanted terms left: {len(unwanted)}"
 
 
-@cache
-def _product(n: int, R: float, eps: float) -> lc.Network:
-    return lc.product(n, eps=eps, R=R, bits="auto")
+# The next chapter's explorers share this slider, and the three functions below.
+DIGITS = (1, 3, 5, 7, 9)
+TICKS = {k: f"10{style.superscript(-k)}" for k in DIGITS}
+EPS_SLIDER = Slider("tolerance ε", {text: 10.0**-k for k, text in TICKS.items()})
+
+
+def error_panel(view: View, title: str, t: Floats, error: Floats, xlabel: str) -> None:
+    """Draw an error, given in units of ε, between the two lines that it must not cross."""
+    alt = "The error is largest near the edge of the box, and stays between −ε and ε."
+    ax = plots.tolerance_panel(view, title, alt, Axis(t[0], t[-1], xlabel))
+    ax.plot(t, error, label="error", **style.ERROR)
+
+
+def bits_panel(view: View, build: Callable[..., lc.Network], eps: float) -> None:
+    """Draw the precision that `build` takes at each tolerance, and mark the one chosen."""
+    alt = "The bits needed climb above the 53 of float64 as ε shrinks."
+    tolerances = Axis(DIGITS[0] - 0.5, DIGITS[-1] + 0.5, "tolerance ε", TICKS)
+    ax = view.panel("Bits in each weight", alt=alt, x=tolerances, y=Axis(0, 200))
+    ax.plot(DIGITS, [build(eps=10.0**-k).bits for k in DIGITS], label="bits used", **style.NETWORK)
+    ax.axhline(53, label="float64", **style.TARGET)
+    ax.plot(-np.log10(eps), build(eps=eps).bits, **style.HERE)
+
+
+def readout(net: lc.Network, error: Floats) -> str:
+    """The size of a shallow network, and how its sampled error compares with its bound."""
+    assert net.bound is not None
+    largest = max(abs(float(weight)) for weight in net.layers[-1][0].flat)
+    return (
+        f"{net.neurons} neurons · weights up to {style.number(largest)} · {net.bits} bits"
+        f" · proved bound {style.upper(net.bound)}"
+        f" · measured error {style.number(np.abs(error).max())}"
+    )
 
 
 @explorer(
@@ -111,14 +134,14 @@ def _product(n: int, R: float, eps: float) -> lc.Network:
     printed={"n": 6, "R": 2, "eps": 1e-7},
     n=Choice("factors n", [3, 4, 6]),
     R=Choice("half-width R", [1, 2, 5]),
-    eps=tolerances.EPS_SLIDER,
+    eps=EPS_SLIDER,
 )
 def product(view: View, n: int, R: float, eps: float) -> str:
-    net, t = _product(n, R, eps), np.linspace(-R, R, 61)
+    net, t = _product(n, R=R, eps=eps), np.linspace(-R, R, 61)
     error = net(*[t] * n) - t**n
-    tolerances.error_panel(view, "Error on the diagonal", t, error / eps, "x₁ = ⋯ = xₙ")
-    tolerances.bits_panel(view, lambda eps: _product(n, R, eps), eps)
-    return tolerances.readout(net, error)
+    error_panel(view, "Error on the diagonal", t, error / eps, "x₁ = ⋯ = xₙ")
+    bits_panel(view, partial(_product, n, R=R), eps)
+    return readout(net, error)
 
 
 @figure(

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 import lecture_code as lc
-from lecture_code.explore import Slider, View, explorer, figure, style
-from lecture_code.explore.axes import LogAxis
+from lecture_code.explore import LogAxis, Slider, View, explorer, figure, style
 
 TOLERANCES = [10.0**-k for k in range(1, 7)]
 

@@ -10,20 +10,10 @@ from flint import acb, arb
 from numpy.polynomial import Chebyshev
 from numpy.polynomial.chebyshev import chebpts2
 
+from lecture_code import polynomial, smoothness
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import BOX, Axis, LogAxis, around, in_full, symmetric
 from lecture_code.explore.plots import Floats, Target
-from lecture_code.polynomials import polynomial
-from lecture_code.smoothness import (
-    cheating_bias,
-    cheating_sigma,
-    damping,
-    from_samples,
-    jackson,
-    message,
-    mhaskar,
-    yarotsky,
-)
 from lecture_engine.fitting.coefficients import derivatives
 from lecture_engine.formulas.sampling import grid
 
@@ -48,15 +38,14 @@ def _kink(r: int, x: Floats) -> Floats:
 )
 def jackson_average(view: View, f: Target, q: int) -> str:
     t = np.pi * X
-    kernel = (2 * np.cos(np.outer(t, np.arange(q + 1))) @ damping(q) - 1) / (2 * np.pi)
+    kernel = (2 * np.cos(np.outer(t, np.arange(q + 1))) @ smoothness.damping(q) - 1) / (2 * np.pi)
     alt = "A hump at zero, with an area of one, and almost nothing on either side."
     ax = view.panel("The kernel K", alt=alt, x=symmetric("angle t", "π"), y=Axis(0, 4.6))
     ax.fill_between(X, kernel, label="area 1", color=style.SKY, linewidth=0)
     ax.plot(X, kernel, color=style.BLUE, linewidth=1.2)
-    target, values = f(X), jackson(f, q)(X)
+    target, values = f(X), smoothness.jackson(f, q)(X)
     alt = "The function, dashed, and a polynomial that rounds off its corners."
-    ax = view.panel(f"The average, of degree {q}", alt=alt, x=BOX, y=around(target))
-    ax.plot(X, target, label="f", **style.TARGET)
+    ax = plots.target_panel(view, f"The average, of degree {q}", alt, X, target)
     ax.plot(X, values, label="polynomial", **style.POLYNOMIAL)
     L = abs(np.diff(target) / np.diff(X)).max()
     return (
@@ -79,7 +68,7 @@ def jackson_average(view: View, f: Target, q: int) -> str:
 )
 def jackson_rates(view: View, f: Target, r: int) -> str:
     sizes = np.array([4, 8, 16, 32, 64, 128])
-    gaps = np.array([jackson(f, int(size) - 2, r)(X) - f(X) for size in sizes])
+    gaps = np.array([smoothness.jackson(f, int(size) - 2, r)(X) - f(X) for size in sizes])
     errors = np.maximum(abs(gaps).max(axis=1), 1e-16)  # a logarithmic axis has no zero
     line = 2 * errors[0] * (sizes / sizes[0]) ** -float(r)
     title = f"At degree 14: E = {style.number(errors[2])}"
@@ -87,13 +76,10 @@ def jackson_rates(view: View, f: Target, r: int) -> str:
     ax = view.panel(title, alt=alt, x=BOX, y=symmetric(unit="E", reach=1.1))
     ax.axhline(0, **style.GUIDE)
     ax.plot(X, gaps[2] / errors[2], label="polynomial − f", **style.ERROR)
-    ax = view.panel(
-        "Error against degree",
-        alt="On logarithmic axes the errors lie near a straight line, beside one of slope −r.",
-        x=LogAxis(3.5, 145, "q + 2", [4, 16, 64]),
-        y=LogAxis(min(5e-7, errors.min() / 2, line[-1] / 2), max(2, line[0] * 2)),
-    )
-    ax.plot(sizes, errors, label="measured", zorder=3, **style.MEASURED)
+    alt = "On logarithmic axes the errors lie near a straight line, beside one of slope −r."
+    height = LogAxis(min(5e-7, errors.min() / 2, line[-1] / 2), max(2, line[0] * 2))
+    by_size = dict(zip(sizes, errors, strict=True))
+    ax = plots.rate_panel(view, "Error against degree", alt, "q + 2", by_size, y=height)
     ax.plot(sizes, line, label=f"slope −{r}", **style.BOUND)
     fall = errors[-2] / errors[-1]
     return f"the last doubling divides the error by {fall:.1f} · slope −{r} would give {2**r}"
@@ -111,20 +97,17 @@ def jackson_rates(view: View, f: Target, r: int) -> str:
 )
 def glued_taylor(view: View, f: Target, r: int, q: int) -> str:
     target, Y = f(X), np.linspace(-1, 1, 2 * q + 1)
-    net = yarotsky(f, q, r, slack=1e-5 * max(1, abs(target).max()))
+    net = smoothness.yarotsky(f, q, r, slack=1e-5 * max(1, abs(target).max()))
     values, h = net(X), np.linspace(-1, 1, 31) / q
     terms = [h**j / math.factorial(j) for j in range(r)]
     pieces = derivatives(f, Y[:, None], r, 1 / (8 * q)) @ terms
     heights = around(target, room=0.6)  # with few grid points, the network overshoots
     alt = "The function, dashed, and a short piece of polynomial through each grid point."
-    ax = view.panel(f"{len(Y)} Taylor polynomials", alt=alt, x=BOX, y=heights)
-    ax.plot(X, target, label="f", **style.TARGET)
+    ax = plots.target_panel(view, f"{len(Y)} Taylor polynomials", alt, X, target, y=heights)
     plots.curves(ax, Y[:, None] + h, pieces, label="Taylor", color=style.ORANGE, linewidth=1.3)
     ax.plot(Y, f(Y), clip_on=False, **style.tinted(style.HERE, style.ORANGE))
     alt = "The network, which meets the dashed function at the grid points and follows it."
-    ax = view.panel("Averaged by hats", alt=alt, x=BOX, y=heights)
-    ax.plot(X, target, label="f", **style.TARGET)
-    ax.plot(X, values, label="network", **style.NETWORK)
+    plots.target_panel(view, "Averaged by hats", alt, X, target, values, y=heights)
     error = style.number(abs(values - target).max())
     return f"{net.neurons} neurons in {net.depth} layers · error {error}"
 
@@ -136,7 +119,7 @@ def _size_and_error(smooth: bool, n: int, r: int, q: int) -> tuple[int, float]:
     def f(*x: Floats) -> Floats:
         return _kink(r, (3 * np.mean(x, axis=0) - 1) / 4)
 
-    net = (mhaskar if smooth else yarotsky)(f, q, r, n, slack=1e-4 / q**r)
+    net = (smoothness.mhaskar if smooth else smoothness.yarotsky)(f, q, r, n, slack=1e-4 / q**r)
     points = grid(np.linspace(-1, 1, 13 if n > 1 else 121 if smooth else 1201), n)
     error = abs(net.forward(points) - f(*points.T)).max()
     return net.neurons if smooth else (2 * q + 1) ** n, error
@@ -165,10 +148,10 @@ def measured_rates(view: View) -> None:
             ax.plot(sizes, errors, "o", label=f"n = {n}, r = {r}", color=colour, markersize=5)
 
 
-FINE_X = np.linspace(-1, 1, 801)
 BITS = "1011000101110010"
 DOT: style.Line = style.HERE | {"markersize": 7}
 DEGREES, RHO = [2, 4, 8, 12, 16, 20, 24], 4
+SQUARE = polynomial({(2,): 1}, eps=1e-6, R=1)
 
 
 @explorer(
@@ -179,14 +162,11 @@ DEGREES, RHO = [2, 4, 8, 12, 16, 20, 24], 4
 )
 def hidden_message(view: View, r: int, q: int) -> str:
     signs, eps = np.array([2 * int(bit) - 1 for bit in BITS[:q]]), (2.0 * r * q) ** -r
-    centres, heights = (2 * np.arange(q) + 1) / q - 1, message(signs, r)(FINE_X) / eps
+    centres, heights = (2 * np.arange(q) + 1) / q - 1, smoothness.message(signs, r)(X) / eps
     alt = "A row of bumps, some up and some down, in a band that just reaches zero at each peak."
     height = Axis(-2.1, 2.8, ticks={-1: "−ε", 0: "0", 1: "ε"})
-    ax = view.panel(f"{q} bumps, {q} bits", alt=alt, x=BOX, y=height)
-    ax.plot(FINE_X, heights, label="f", **style.TARGET)
-    ax.fill_between(
-        FINE_X, heights - 1, heights + 1, label="within ε", color="#cdeee2", linewidth=0
-    )
+    ax = plots.target_panel(view, f"{q} bumps, {q} bits", alt, X, heights, y=height)
+    ax.fill_between(X, heights - 1, heights + 1, label="within ε", color=style.BAND, linewidth=0)
     ax.axhline(0, **style.GUIDE)
     ax.plot(centres, signs, **DOT)
     for centre, bit in zip(centres, BITS, strict=False):
@@ -210,7 +190,7 @@ def hidden_message(view: View, r: int, q: int) -> str:
     "one polynomial from the list. The middle one is close to |x|."
 )
 def cheating_activation(view: View) -> None:
-    b, z = cheating_bias([0.6, 0, 0.4, 0, -0.1], D=10), np.linspace(-6, 6, 601)
+    b, z = smoothness.cheating_bias([0.6, 0, 0.4, 0, -0.1], D=10), np.linspace(-6, 6, 601)
     ax = view.panel(
         "σ, a long way out",
         alt="A smooth curve that returns to zero between three stretches, on which it is three "
@@ -220,7 +200,7 @@ def cheating_activation(view: View) -> None:
     )
     for centre in (-4, 0, 4):
         ax.fill_between([centre - 1, centre + 1], -1.5, 1.5, color=style.FAINT, linewidth=0)
-    ax.plot(z, [cheating_sigma(b + Fraction(t)) for t in z], **style.NETWORK)
+    ax.plot(z, [smoothness.cheating_sigma(b + Fraction(t)) for t in z], **style.NETWORK)
 
 
 @figure(
@@ -240,14 +220,9 @@ def narrow_peak(view: View) -> None:
     ax.plot(t[crossings], peak[crossings], **DOT)
 
 
-@cache
-def _square() -> Any:
-    return polynomial({(2,): 1}, eps=1e-6, R=1).layers
-
-
 def _square_error(z: Any) -> Any:
     """The error of two tanh neurons against z², at numbers or on a complex ball."""
-    (W, b), ([w], [c]) = _square()
+    (W, b), ([w], [c]) = SQUARE.layers
     return sum(w_j * np.tanh(a * z + b_j) for w_j, [a], b_j in zip(w, W, b, strict=True)) + c - z**2
 
 
@@ -255,7 +230,7 @@ def _square_error(z: Any) -> Any:
 def _peaks_and_tails() -> np.ndarray:
     side = arb(0, (RHO + 1 / RHO) / 2)
     M = float(abs(_square_error(acb(side, side))).upper())
-    return np.transpose([from_samples(_square_error, d, RHO, M) for d in DEGREES])
+    return np.transpose([smoothness.from_samples(_square_error, d, RHO, M) for d in DEGREES])
 
 
 @explorer(
@@ -269,10 +244,8 @@ def samples_to_proof(view: View, d: int) -> str:
     alt = "The error, dashed, with dots at the Chebyshev points and the polynomial through them."
     height = Axis(-1e-6, 2e-7, ticks=[-1e-6, 0])
     ax = view.panel(f"{d + 1} samples", alt=alt, x=symmetric("x", reach=1.05), y=height)
-    ax.plot(FINE_X, _square_error(FINE_X), label="e", **style.TARGET)
-    ax.plot(
-        FINE_X, Chebyshev.fit(nodes, samples, d)(FINE_X), label="interpolant", **style.POLYNOMIAL
-    )
+    ax.plot(X, _square_error(X), label="e", **style.TARGET)
+    ax.plot(X, Chebyshev.fit(nodes, samples, d)(X), label="interpolant", **style.POLYNOMIAL)
     ax.plot(nodes, samples, **DOT)
     ax = view.panel(
         "The bound: peak + tail",
@@ -283,6 +256,6 @@ def samples_to_proof(view: View, d: int) -> str:
     )
     ax.plot(DEGREES, peaks + tails, label="bound", zorder=3, **style.BOUND)
     ax.plot(DEGREES, tails, label="tail", **style.GUIDE)
-    ax.axhline(abs(_square_error(FINE_X)).max(), label="‖e‖", **style.ERROR)
+    ax.axhline(abs(_square_error(X)).max(), label="‖e‖", **style.ERROR)
     ax.plot(d, peaks[chosen] + tails[chosen], **style.HERE)
     return f"peak {style.upper(peaks[chosen])} · tail {style.upper(tails[chosen])}"

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations, islice, product
+from itertools import combinations, islice
 
 import numpy as np
 
-from lecture_code import fewest, stone_weierstrass
-from lecture_code.activations import activation
+from lecture_code import activation, dimension, fewest, stone_weierstrass
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import BOX, Axis, LogAxis, around, in_full
 from lecture_code.explore.plots import Floats, Target
@@ -178,20 +177,18 @@ def _counts(f: Target, eps: float) -> list[int]:
     eps=Slider("tolerance ε", TOLERANCES, start=1e-3),
 )
 def fewest_neurons(view: View, f: Target, eps: float) -> str:
-    x, key = LogAxis(0.2, 5e-5, "ε", list(TOLERANCES.values())), {"depth 1", "depth 2"}
+    x = LogAxis(0.2, 5e-5, "ε", list(TOLERANCES.values()))
     alt = "The counts are level for uv. For |x| they climb, more slowly with two layers."
-    close = view.panel(
-        "Neurons found", alt=alt, x=x, y=Axis(0, 18, ticks=[0, 5, 10, 15]), grid=True
-    )
+    close = view.panel("Neurons found", alt=alt, x=x, y=Axis(0, 18), grid=True)
     alt = "On a logarithmic scale, the promise for |x| is far above what is found."
     y = LogAxis(1, 1e5, ticks=in_full(1, 10, 100, 1000, 10_000))
     far = view.panel("Beside the theorems", alt=alt, x=x, y=y)
     so_far = [stop for stop in TOLERANCES.values() if stop >= eps]
     rows = dict(zip(COUNTED, np.transpose([_counts(f, stop) for stop in so_far]), strict=False))
     for name, row in rows.items():
-        if name in key:
+        if found := name.startswith("depth"):
             close.plot(so_far, row, label=name, **COUNTED[name])
-        far.plot(so_far, row, label=None if name in key else name, **COUNTED[name])
+        far.plot(so_far, row, label=None if found else name, **COUNTED[name])
     return " · ".join(f"{name}: {row[-1]:,}" for name, row in rows.items())
 
 
@@ -251,14 +248,13 @@ def shallow_or_deep(view: View, low: int, n: int) -> str:
     return readout
 
 
-FACTORS = range(1, 7)
-COUNTS = np.array([math.comb(2 * d, d) for d in FACTORS])
+COUNTS = np.array([math.comb(2 * d, d) for d in range(1, 7)])
 
 
 @cache
 def _products(d: int) -> tuple[Floats, Floats]:
     """The corners of the box with 2d inputs, and a row of values for each product of d of them."""
-    X = np.array(list(product([-1.0, 1.0], repeat=2 * d)))
+    X = 2.0 * dimension.corners(2 * d) - 1
     return X, np.array([X[:, S].prod(axis=1) for S in combinations(range(2 * d), d)])
 
 
@@ -282,15 +278,13 @@ def _share(d: int, widths: tuple[int, ...], scale: int, chance: float) -> float:
     scale=Slider("weights times", [1, 3, 10]),
 )
 def faint_signal(view: View, chance: float, widths: tuple[int, ...], scale: int) -> str:
-    shares = [_share(d, widths, scale, chance) for d in FACTORS]
-    ax = view.panel(
-        "Mean of |g|², over G²",
-        alt="On logarithmic axes the signal falls as the number of targets grows. It is below a "
-        "line of slope −1 for fair signs, and ends above it for biased ones.",
-        x=LogAxis(1.5, 1300, "targets K", COUNTS),
-        y=LogAxis(1e-6, 1, ticks=[1e-6, 1e-4, 1e-2, 1]),
-        size=style.WIDE,
+    shares = {K: _share(d, widths, scale, chance) for d, K in enumerate(COUNTS, start=1)}
+    alt = (
+        "On logarithmic axes the signal falls as the number of targets grows. It is below a "
+        "line of slope −1 for fair signs, and ends above it for biased ones."
     )
-    ax.plot(COUNTS, shares, label="measured", zorder=3, **style.MEASURED)
+    title, y = "Mean of |g|², over G²", LogAxis(1e-6, 1)
+    ax = plots.rate_panel(view, title, alt, "targets K", shares, y=y, size=style.WIDE)
     ax.plot(COUNTS, 1 / COUNTS, label="1/K", **style.BOUND)
-    return f"for d = 6: measured {style.number(shares[-1])} · 1/K = {style.number(1 / COUNTS[-1])}"
+    K = COUNTS[-1]
+    return f"for d = 6: measured {style.number(shares[K])} · 1/K = {style.number(1 / K)}"

@@ -3,8 +3,8 @@
 This package is the kit. Each chapter keeps its own in chapters/figures/, loaded on first use.
 """
 
-import ast
 import importlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ __all__ = [
 FIGURES = Path(__file__).resolve().parents[2] / "chapters" / "figures"
 if FIGURES.is_dir():
     __path__.append(str(FIGURES))
+# The name of the first function after a line that starts with @explorer( or @figure(.
+DEFINITION = re.compile(r"^@(?:explorer|figure)\(.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 
 
 @cache
@@ -41,16 +43,10 @@ def _modules() -> dict[str, str]:
     taken = {file.stem for file in files} | set(__all__)
     modules = {}
     for file in files:
-        for node in ast.parse(file.read_bytes(), file).body:
-            if isinstance(node, ast.FunctionDef) and any(
-                isinstance(decorator, ast.Call)
-                and ast.unparse(decorator.func) in ("explorer", "figure")
-                for decorator in node.decorator_list
-            ):
-                if node.name in taken:
-                    raise ImportError(f"{file.name}: lc.explore.{node.name} is already taken")
-                taken.add(node.name)
-                modules[node.name] = file.stem
+        for name in DEFINITION.findall(file.read_text(encoding="utf-8")):
+            if name in taken or name in modules:
+                raise ImportError(f"{file.name}: lc.explore.{name} is already taken")
+            modules[name] = file.stem
     return modules
 
 

@@ -17,7 +17,7 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
 from lecture_code.explore import style
@@ -83,7 +83,7 @@ class Canvas:
         elif scale == "linear":
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axis.set_minor_locator(NullLocator())
-        axis.set_major_formatter(FuncFormatter(_power if scale == "log" else _decimal))
+        axis.set_major_formatter(lambda x, _: _power(x) if scale == "log" else style.number(x, 4))
         if isinstance(ticks := settings.get(f"{name}ticks"), Mapping):
             axis.set_ticks(list(settings.pop(f"{name}ticks")), list(ticks.values()))
 
@@ -190,11 +190,8 @@ def _look(artist: Artist) -> list[Any]:
     return [get() for name in LOOKS if (get := getattr(artist, f"get_{name}", None))]
 
 
-def _decimal(x: float, _position: int) -> str:
-    return style.number(x, 4)
-
-
-def _power(x: float, _position: int) -> str:
+def _power(x: float) -> str:
+    """A tick of a logarithmic axis, as a power of ten if it is one."""
     mantissa, exponent = f"{x:.2e}".split("e")
     if float(mantissa) != 1 or int(exponent) in (0, 1):
         return style.number(x)

@@ -15,8 +15,8 @@ from lecture_engine.layers.weights import format_name
 NOTHING_KNOWN = "no error bound, float64"
 
 
-def describe(net: Network) -> tuple[str, str]:
-    """The network's size, and what is known of its error, in words."""
+def mime_bundle(net: Network) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A picture of the network, and the same facts as plain text, which is also its alt text."""
     neurons = style.count(net.neurons, f"{net.activation.name} neuron")
     size = f"{neurons} in {style.count(net.depth, 'hidden layer')}"
     box = "" if net.box is None else f" on {describe_box(net.box)}"
@@ -26,12 +26,7 @@ def describe(net: Network) -> tuple[str, str]:
         error = f"measured error {style.number(net.measured)}{box}"
     else:
         error = "no error bound"
-    return size, f"{error}, {format_name(net.bits)}"
-
-
-def mime_bundle(net: Network) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A picture of the network, and the same facts as plain text, which is also its alt text."""
-    size, error = describe(net)
+    error += f", {format_name(net.bits)}"
     inches = 4.4, 2.5 if max(net.widths, default=0) <= 8 else 3.2
 
     def card(view: View) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from functools import update_wrapper
+from functools import wraps
 from numbers import Real
 from typing import Any
 
@@ -61,20 +61,16 @@ class Function(Choice):
         self.n = n
 
     def with_own(self, f: Any) -> "Function":
-        """A copy with one more stop, `OWN`, for the reader's function."""
+        """A copy with one more stop, `OWN`, for a reader's f of numbers or of arrays."""
+        sampled = on_points(f, self.n, finite=True)
+
+        @wraps(f, assigned=(), updated=())  # so that `inspect.unwrap` gives f to a proof
+        def on_arrays(*coordinates: Any) -> Any:
+            points = np.stack(np.broadcast_arrays(*coordinates), axis=-1)
+            return sampled(points.reshape(-1, self.n)).reshape(points.shape[:-1])
+
         stops = dict(zip(self.texts, self.values, strict=True))
-        return Function(self.label, stops | {OWN: _on_arrays(f, self.n)}, n=self.n)
-
-
-def _on_arrays(f: Any, n: int) -> Callable[..., Any]:
-    """A reader's f, written for numbers or for arrays, as a function of n arrays of any shape."""
-    sampled = on_points(f, n, finite=True)
-
-    def checked(*coordinates: Any) -> Any:
-        points = np.stack(np.broadcast_arrays(*coordinates), axis=-1).astype(float)
-        return sampled(points.reshape(-1, n)).reshape(points.shape[:-1])
-
-    return update_wrapper(checked, f, (), ())  # so that `inspect.unwrap` gives f to a proof
+        return Function(self.label, stops | {OWN: on_arrays}, n=self.n)
 
 
 class Switch(Control):

@@ -120,6 +120,4 @@ def explorer(
     return lambda draw: Explorer(draw, caption, controls, main_panel, printed)
 
 
-def figure(*, caption: str) -> Callable[[Draw], Explorer]:
-    """Make a figure of `draw(view)`: an explorer with no controls."""
-    return explorer(caption=caption)
+figure = explorer  # a figure is an explorer with no controls

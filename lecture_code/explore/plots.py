@@ -1,7 +1,11 @@
-"""Pictures that several chapters need, each quick enough to draw on every move of a slider."""
+"""Pictures that several chapters need, each quick enough to draw on every move of a slider.
+
+A function whose name ends in `_panel` adds a panel to a view, and passes further settings on to
+`view.panel`. The others draw on a panel's axes.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +18,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike, NDArray
 
 from lecture_code.explore import style
-from lecture_code.explore.axes import symmetric
+from lecture_code.explore.axes import Axis, LogAxis, around, in_full, symmetric
 from lecture_code.explore.view import View
 
 Floats = NDArray[np.float64]
@@ -40,17 +44,6 @@ def heatmap(
     ax.imshow(shades, origin="lower", aspect=ax.get_aspect(), interpolation="none", **whole_axes)
 
 
-def colour_map(
-    view: View, title: str, alt: str, values: Floats, unit: str, R: str = "1", **settings: Any
-) -> Axes:
-    """A panel for values on the box [−R, R]². They come in a unit, which its colour bar names."""
-    box = {"x": symmetric("u", R), "y": symmetric("v", R), "aspect": "equal"}
-    colours = style.SIGNED, symmetric(unit=unit).ticks
-    ax = view.panel(title, alt=alt, colourbar=colours, **box | settings)
-    heatmap(ax, values, -1, 1)
-    return ax
-
-
 def curves(ax: Axes, x: ArrayLike, rows: ArrayLike, **look: Any) -> None:
     """A curve for each row, as one line with breaks: far quicker than `ax.plot` for each."""
     points = np.array(np.broadcast_arrays(x, rows), float)
@@ -67,14 +60,19 @@ def surface(
     ghost: ArrayLike | None = None,
     scale: tuple[str, str] | None = None,
     lids: bool = False,
-    faded: bool = False,
+    colours: Colormap = style.SIGNED,
 ) -> None:
     """Draw heights over a square grid in three dimensions, on a BLANK panel.
 
     Heights of ±`limit` fill the picture; `scale` names those two heights, and `lids` marks them
     as a tolerance. The rim of the surface `ghost` is drawn as a target.
     """
-    project = partial(_project, 0.14 if scale else 0.0)
+
+    def project(u: Any, v: Any, z: Any) -> Floats:
+        """Where a point of the cube [−1, 1]³ falls on the panel, seen from the front right."""
+        x, y = 0.5 + 0.32 * u + 0.15 * v, 0.5 - 0.055 * u + 0.14 * v + 0.27 * z
+        return np.stack([0.14 + 0.86 * x if scale else x, y], axis=-1)
+
     z = np.clip(np.asarray(heights, float) / limit, -1.25, 1.25)
     u, v = square(1, len(z))
     points = project(u, v, z)
@@ -94,7 +92,7 @@ def surface(
         lid: style.Line = style.TOLERANCE | {"linewidth": 1.6, "clip_on": False}
         ax.plot(*floor.T, **lid, zorder=0.6)
         ax.plot(*ceiling.T, **lid)
-    ax.add_collection(_tiles(points, z, faded), autolim=False)
+    ax.add_collection(_tiles(points, z, colours), autolim=False)
 
     if ghost is not None:
         edge = project(u, v, np.asarray(ghost, float) / limit)
@@ -105,19 +103,11 @@ def surface(
         ax.text(x, y, text, **style.CENTRED, style="italic")
 
 
-def _project(margin: float, u: Any, v: Any, z: Any) -> Floats:
-    """Where a point of the cube [−1, 1]³ falls on the panel, seen from the front right."""
-    x, y = 0.5 + 0.32 * u + 0.15 * v, 0.5 - 0.055 * u + 0.14 * v + 0.27 * z
-    return np.stack([margin + (1 - margin) * x, y], axis=-1)
-
-
-def _tiles(points: Floats, z: Floats, faded: bool) -> QuadMesh:
+def _tiles(points: Floats, z: Floats, colours: Colormap) -> QuadMesh:
     """The grid's cells, coloured by height. Back rows come first, so nearer tiles hide them."""
     middles = (z[:-1, :-1] + z[:-1, 1:] + z[1:, :-1] + z[1:, 1:]) / 4
-    fills = style.SIGNED(0.5 + middles[::-1].ravel() / 2)
-    if faded:
-        fills[:] = 0.95, 0.95, 0.96, 1
-    edges = fills * ([0.9, 0.9, 0.9, 1] if faded else [0.68, 0.68, 0.68, 1])
+    fills = colours(0.5 + middles[::-1].ravel() / 2)
+    edges = fills * [0.68, 0.68, 0.68, 1]
     return QuadMesh(points[::-1], fc=fills, ec=edges, lw=0.35, zorder=0.7, clip_on=False)
 
 
@@ -143,3 +133,49 @@ def message(ax: Axes, text: str) -> None:
     """Words in the middle of a panel, for a state that has nothing to draw."""
     card = {"facecolor": style.PAPER, "edgecolor": style.FAINT, "boxstyle": "round,pad=0.6"}
     ax.text(0.5, 0.5, text, transform=ax.transAxes, **style.CENTRED, bbox=card, zorder=9)
+
+
+def heatmap_panel(
+    view: View, title: str, alt: str, values: Floats, unit: str, R: str = "1", **panel: Any
+) -> Axes:
+    """Values on the box [−R, R]², as colours. They come in a unit, which the colour bar names."""
+    box = {"x": symmetric("u", R), "y": symmetric("v", R), "aspect": "equal"}
+    colours = style.SIGNED, symmetric(unit=unit).ticks
+    ax = view.panel(title, alt=alt, colourbar=colours, **box | panel)
+    heatmap(ax, values, -1, 1)
+    return ax
+
+
+def target_panel(
+    view: View, title: str, alt: str, t: Floats, f: Floats, net: Floats | None = None, **panel: Any
+) -> Axes:
+    """The graph of a target's values f at the points t, and of a network's if they are given."""
+    fitted = {"x": Axis(t[0], t[-1], "x"), "y": around(f)}
+    ax = view.panel(title, alt=alt, **fitted | panel)
+    ax.plot(t, f, label="f", **style.TARGET)
+    if net is not None:
+        ax.plot(t, net, label="network", **style.NETWORK)
+    return ax
+
+
+def tolerance_panel(
+    view: View, title: str, alt: str, x: Axis, unit: str = "ε", **panel: Any
+) -> Axes:
+    """Axes for an error in units of the tolerance, with the two lines that it must not cross."""
+    ax = view.panel(title, alt=alt, x=x, y=symmetric(unit=unit, reach=1.25), **panel)
+    curves(ax, [x.start, x.end], [[-1], [1]], **style.TOLERANCE)
+    return ax
+
+
+def rate_panel(
+    view: View, title: str, alt: str, xlabel: str, errors: dict, chosen: int = 0, **panel: Any
+) -> Axes:
+    """Errors by size, on logarithmic axes, with a dot at the size that is chosen, if any."""
+    sizes, heights = list(errors), list(errors.values())
+    across = LogAxis(sizes[0] / 1.3, sizes[-1] * 1.3, xlabel, in_full(*sizes))
+    up = LogAxis(min(min(heights) / 2, max(heights) / 200), max(heights) * 3)  # two ticks or more
+    ax = view.panel(title, alt=alt, **{"x": across, "y": up} | panel)
+    ax.plot(sizes, heights, label="measured", **style.MEASURED)
+    if chosen:
+        ax.plot(chosen, errors[chosen], **style.HERE)
+    return ax

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import textwrap
 from typing import Any
 
@@ -17,29 +18,22 @@ TYPE, LEADING, MARGIN = 24, 34, 16  # pixels
 
 
 def compose(frame: Frame, settings: str = "", caption: str = "") -> Image.Image:
-    """The panels in rows, above the settings, the read-out and the caption."""
-    pictures = frame.pictures
-    across = max(1, ROW_WIDTH // max(picture.width for picture in pictures))
-    across = 2 if len(pictures) == 4 else across
-    rows = [pictures[first : first + across] for first in range(0, len(pictures), across)]
+    """The panels in a grid, above the settings, the read-out and the caption."""
+    count = len(frame.pictures)
+    wide, tall = map(max, zip(*(picture.size for picture in frame.pictures), strict=True))
+    columns = 2 if count == 4 else max(1, min(count, ROW_WIDTH // wide))
     texts = [
         (settings, style.MUTED),
         (" · ".join(filter(None, [frame.readout, frame.success])), style.INK),
         (caption, style.MUTED),
     ]
-    width = max(sum(picture.width for picture in row) for row in rows)
-    width = max(width, TEXT_WIDTH) if any(text.strip() for text, _ in texts) else width
+    width = max(columns * wide, TEXT_WIDTH if any(text for text, _ in texts) else 0)
     letters = int((width - 2 * MARGIN) / (0.56 * TYPE))
     lines = [(line, colour) for text, colour in texts for line in _wrap(text, letters)]
-    height = sum(max(picture.height for picture in row) for row in rows)
-    still = Image.new("RGB", (width, height + LEADING * len(lines) + MARGIN), style.PAPER)
-    top = 0
-    for row in rows:
-        left = (width - sum(picture.width for picture in row)) // 2
-        for picture in row:
-            still.paste(picture, (left, top))
-            left += picture.width
-        top += max(picture.height for picture in row)
+    left, top = (width - columns * wide) // 2, math.ceil(count / columns) * tall
+    still = Image.new("RGB", (width, top + LEADING * len(lines) + MARGIN), style.PAPER)
+    for k, picture in enumerate(frame.pictures):
+        still.paste(picture, (left + k % columns * wide, k // columns * tall))
     font = ImageFont.truetype(str(font_manager.findfont(style.RC["font.family"])), TYPE)
     for line, colour in lines:
         top += LEADING

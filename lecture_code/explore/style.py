@@ -15,7 +15,7 @@ from lecture_engine.numbers.balls import rounded_up
 INK, MUTED, FAINT, PAPER = "#1f2430", "#697180", "#e3e6eb", "#ffffff"
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 ORANGE, PURPLE, SKY = "#e69f00", "#b8609a", "#56b4e9"
-GAP = "#f6dcc8"  # shading, as between a network and its target
+GAP, BAND = "#f6dcc8", "#d6efe9"  # shading: between a network and its target; within ε of a target
 
 POSITIVE, NEGATIVE = VERMILION, BLUE
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)  # for curves with no fixed meaning
