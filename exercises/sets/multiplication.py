@@ -58,10 +58,10 @@ SAFE_RADIUS = Problem(
 Take $\sigma(z) = \cos cz$ and $x_0 = 0$, and do not scale. The gate is
 
 $$
-\begin{gathered}
-G(u, v) = \\
-\frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{-4c^2}.
-\end{gathered}
+\begin{aligned}
+G(u, v) = -\frac{1}{4c^2}\big[& \sigma(u+v) + \sigma(-u-v) \\
+&- \sigma(u-v) - \sigma(v-u)\big].
+\end{aligned}
 $$
 
 Find the half-width $r$ at which the largest value of $|G(u, v) - uv|$ on $[-r, r]^2$ reaches
@@ -224,10 +224,10 @@ Let $\sigma \colon \mathbb{R} \to \mathbb{R}$ be twice differentiable, with
 $\sigma_2 = \sigma''(0) \ne 0$, and let
 
 $$
-\begin{gathered}
-G(u, v) = \\
-\frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{4\sigma_2}.
-\end{gathered}
+\begin{aligned}
+G(u, v) = \frac{1}{4\sigma_2}\big[& \sigma(u+v) + \sigma(-u-v) \\
+&- \sigma(u-v) - \sigma(v-u)\big].
+\end{aligned}
 $$
 
 1. Prove that $G(u, v) = uv$ for all real $u$ and $v$ if and only if
