@@ -15,8 +15,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
 def _set_out(app: Sphinx, book: nodes.document, root: str) -> None:
     if app.builder.format == "latex":
         cover.write_cover(app)
-        layout.arrange_chapters(app, book, root)
-        boxes.move_answers(book)
-        fitting.keep_code_whole(book)
-        fitting.fit_tables(book)
-        boxes.set_boxes(app, book, root)
+        for docname, page in layout.arrange_chapters(app, book, root).items():
+            boxes.move_answers(page)
+            fitting.keep_code_whole(page)
+            fitting.fit_tables(page)
+            boxes.set_boxes(app, page, docname)

@@ -1,7 +1,6 @@
 """Theorems, proofs, exercises and solutions in print, with the site's numbers and live labels."""
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from course_tools.internals import statement_number
@@ -51,30 +50,27 @@ def _proof(proof: nodes.Element) -> list[nodes.Node]:
     return [*proof.children, latex(END_OF_PROOF + r"\par")]
 
 
-def move_answers(book: nodes.document) -> None:
-    """Gather the answers to each chapter's quick checks at its end."""
-    for chapter in next(book.findall(nodes.section)).children:
-        text = chapter.next_node(nodes.section)
-        checks = [b for b in chapter.findall(nodes.admonition) if "quick-check" in b["classes"]]
-        if checks:
-            text += nodes.rubric("", "Answers to the quick checks")
-        for check in checks:
-            _, right, *wrong = check.pop().children
-            title, label = check[0], check["label"]
-            here, there = (rf"{{\detokenize{{{to}:{label}}}}}" for to in ("check", "answer"))
-            title += latex(rf"\label{here}\hfill\textmd{{\small answer on page \pageref{there}}}")
-            heading = rf"\textsf{{{title[0]}, page \pageref{here}.}}\phantomsection\label{there} "
-            right.insert(0, latex(heading))
-            text += [latex(r"\par\medskip"), right, *wrong]
+def move_answers(page: nodes.Element) -> None:
+    """Gather the answers to a chapter's quick checks at its end."""
+    text = next(page.findall(nodes.section))
+    checks = [box for box in page.findall(nodes.admonition) if "quick-check" in box["classes"]]
+    if checks:
+        text += nodes.rubric("", "Answers to the quick checks")
+    for check in checks:
+        _, right, *wrong = check.pop().children
+        title, label = check[0], check["label"]
+        here, there = (rf"{{\detokenize{{{to}:{label}}}}}" for to in ("check", "answer"))
+        title += latex(rf"\label{here}\hfill\textmd{{\small answer on page \pageref{there}}}")
+        heading = rf"\textsf{{{title[0]}, page \pageref{here}.}}\phantomsection\label{there} "
+        right.insert(0, latex(heading))
+        text += [latex(r"\par\medskip"), right, *wrong]
 
 
-def set_boxes(app: Sphinx, book: nodes.document, root: str) -> None:
-    pages = book.findall(addnodes.start_of_file)
-    homes = {box: page["docname"] for page in pages for box in page.findall(nodes.Element)}
+def set_boxes(app: Sphinx, page: nodes.Element, docname: str) -> None:
     # Innermost first, so that a box is finished before the one around it moves.
-    for box in reversed(list(book.findall(lambda node: isinstance(node, nodes.Admonition)))):
+    for box in reversed(list(page.findall(lambda node: isinstance(node, nodes.Admonition)))):
         kind = next((kind for name, kind in KINDS.items() if name in box["classes"]), None)
         if kind and "label" in box:
-            box.parent.replace(box, _box(box, kind, homes.get(box, root), app))
+            box.parent.replace(box, _box(box, kind, docname, app))
         elif kind and "proof" in box["classes"]:
             box.parent.replace(box, _proof(box))

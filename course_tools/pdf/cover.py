@@ -1,15 +1,17 @@
 """The printed book's title page, from the same settings as the site."""
 
+import re
 from pathlib import Path
 
+from markupsafe import Markup
 from PIL import Image
-from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 
 from course_tools.internals import escape_tex
 from course_tools.slides.browser import chromium
 
 COVER_FILE, LOGO_FILE = "cover.tex", "cover-logo.png"
+NEW_LINE = re.compile(r"(?=</?(br|p|div|li)\b)")  # where HTML parts words without a space
 
 
 def write_cover(app: Sphinx) -> None:
@@ -19,7 +21,7 @@ def write_cover(app: Sphinx) -> None:
         "title": identity.title,
         "author": identity.author,
         "copyright": identity.copyright and f"© {identity.copyright}",
-        "footer": _without_tags(identity.extra_footer),
+        "footer": Markup(NEW_LINE.sub(" ", identity.extra_footer)).striptags(),
         "credit": identity.credit,
     }
     macros = {name: escape_tex(text, "xelatex") for name, text in words.items()} | {"logo": ""}
@@ -28,13 +30,6 @@ def write_cover(app: Sphinx) -> None:
         macros["logo"] = rf"\includegraphics[width=7cm,height=2.5cm,keepaspectratio]{{{LOGO_FILE}}}"
     lines = (rf"\def\cover{name}{{{tex}}}" for name, tex in macros.items())
     (folder / COVER_FILE).write_text("\n".join(lines), encoding="utf-8")
-
-
-def _without_tags(html: str) -> str:
-    tree = LexborHTMLParser(html)
-    for block in tree.css("br, p, div, li"):
-        block.insert_after(" ")
-    return " ".join(tree.text().split())
 
 
 def _as_png(logo: Path, target: Path) -> None:

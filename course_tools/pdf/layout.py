@@ -60,8 +60,8 @@ def _numbering(app: Sphinx, docname: str) -> nodes.raw:
     )
 
 
-def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> None:
-    """Make the front page a chapter like the rest, and start a part at each caption."""
+def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> dict[str, nodes.Element]:
+    """Make the front page a chapter, and start a part at each caption. Returns the chapters."""
     parts = {
         toctree["includefiles"][0]: toctree["caption"]
         for toctree in app.env.tocs[root].findall(addnodes.toctree)
@@ -77,7 +77,7 @@ def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> None:
     # Sphinx takes the outermost section for the book itself, and prints no heading for it.
     whole = nodes.section("", nodes.title("", app.config.html_title))
     front.parent.replace(front, whole)
-    whole += [_numbering(app, root), front]
+    chapters = {root: front} | chapters
     for docname, chapter in chapters.items():
         if caption := parts.get(docname):
             whole += latex(rf"\setcounter{{secnumdepth}}{{-2}}\part{{{escape_tex(caption)}}}")
@@ -87,3 +87,4 @@ def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> None:
         if home := chapters.get(next(references.findall(nodes.citation))["docname"]):
             references.parent.remove(references)
             home += references
+    return chapters
