@@ -4,15 +4,15 @@ import os
 import re
 import time
 import unicodedata
-import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from course_tools.grading.downloads.file_names import Student, owners
 from course_tools.grading.records import Held
@@ -22,7 +22,7 @@ MOST_FILES = 200
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages"}
 # zipfile raises RuntimeError for a password, and for a compression that it does not know.
-_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, BadZipFile, zlib.error)
 
 
 class Entry(NamedTuple):
@@ -51,18 +51,15 @@ class Submission:
         return min(max((entry.time for entry in self.entries), default=0), time.time())
 
 
-def read_files(entries: list[Entry]) -> dict[str, bytes]:
+def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
     """The files by name, with the student's own zips unpacked."""
     files: dict[str, bytes] = {}
     for entry in entries:
         try:
-            if entry.path.lower().endswith(".zip"):
-                with zipfile.ZipFile(BytesIO(_read(entry, files))) as archive:
-                    for member in _members(archive):
-                        if not member.path.endswith("/"):
-                            files[_free_name(member.path, files)] = _read(member, files)
-            else:
-                files[_free_name(entry.path, files)] = _read(entry, files)
+            is_zip = entry.path.lower().endswith(".zip")
+            for one in _members(ZipFile(BytesIO(_read(entry, files)))) if is_zip else [entry]:
+                if not one.path.endswith("/"):
+                    files[_free_name(one.path, files)] = _read(one, files)
         except _UNREADABLE as error:
             raise Held(f"{entry.path} cannot be read: {error}.") from error
     return files
@@ -75,8 +72,8 @@ def open_submissions(source: Path, leave_out: Path) -> Iterator[list[Submission]
         yield _by_student(list(_walk(source, leave_out.resolve())), is_zipped=False)
         return
     try:
-        archive = zipfile.ZipFile(source, metadata_encoding="utf-8")
-    except zipfile.BadZipFile:
+        archive = ZipFile(source, metadata_encoding="utf-8")
+    except BadZipFile:
         raise ValueError(f"{source} is neither a folder nor a complete zip file.") from None
     except UnicodeDecodeError:
         raise ValueError(f"The names in {source} are not UTF-8. Unzip it first.") from None
@@ -86,7 +83,7 @@ def open_submissions(source: Path, leave_out: Path) -> Iterator[list[Submission]
 
 def read_folder(folder: Path) -> dict[str, bytes]:
     """The files of one student, who has a folder to themselves."""
-    return read_files([entry for entry in _walk(folder, None) if not entry.path.endswith("/")])
+    return read_files(_walk(folder, None))
 
 
 def _read(entry: Entry, files: dict[str, bytes]) -> bytes:
@@ -116,7 +113,7 @@ def _is_clutter(path: str) -> bool:
     return is_hidden or path.endswith("Zone.Identifier")
 
 
-def _members(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def _members(archive: ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         path = re.sub(r"^(\.*/)+", "", member.filename.replace("\\", "/"))
         if path and not _is_clutter(path):
@@ -129,18 +126,17 @@ def _walk(folder: Path, leave_out: Path | None, prefix: str = "") -> Iterator[En
         if _is_clutter(path.name) or path.resolve() == leave_out:
             continue
         name = prefix + os.fsencode(path.name).decode(errors="backslashreplace")
-        entry = Entry(name, partial(_open_plain_file, folder, path.name), path.lstat().st_mtime)
+        entry = Entry(name, partial(_open_plain_file, path), path.lstat().st_mtime)
         if path.is_symlink() or not path.is_dir():
             yield entry
         elif os.access(path, os.R_OK | os.X_OK):
             yield entry._replace(path=f"{name}/")
             yield from _walk(path, leave_out, f"{name}/")
-        else:
+        else:  # Opening this fails, so the student is held.
             yield entry._replace(path=f"{name}/the folder")
 
 
-def _open_plain_file(folder: Path, name: str) -> IO[bytes]:
-    path = folder / name
+def _open_plain_file(path: Path) -> IO[bytes]:
     # A link could point at the solutions, or at another student's work.
     if path.is_symlink() or not path.is_file():
         raise OSError("it is a link, or not an ordinary file")

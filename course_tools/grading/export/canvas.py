@@ -57,6 +57,8 @@ class Canvas(Gradebook):
         for name, identifier in [(student.name, student.id), (stem, number)]:
             if (found := self.numbered(identifier)) and _is_named(found[0], name):
                 return self.with_group(found)
+        # Otherwise, if each file's own name starts with a number, that may be the upload's, and
+        # what was taken for the upload's may be the user's.
         upload = self.folder.receipt(student.key).last_upload
         paths = self.folder.paths(student.key, upload.digest)
         starts = [re.match(r"\d+(?=[_.])", path.name) for path in paths]
