@@ -24,7 +24,7 @@ COMMANDS = {
 DIR: dict[str, Any] = {"type": Path, "metavar": "DIR"}
 SWITCH: dict[str, Any] = {"action": "store_true"}
 MANY: dict[str, Any] = {"action": "append", "default": []}
-COURSE = DIR | {"default": Path(), "help": "the course's folder (default: the current one)"}
+COURSE: dict[str, Any] = DIR | {"default": Path(), "help": "the course's folder (default: here)"}
 
 
 def parser() -> ArgumentParser:
