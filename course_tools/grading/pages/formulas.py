@@ -22,19 +22,11 @@ _glyphs: dict[str, str] = {}  # The outline of each letter drawn so far, by its 
 
 @dataclass(frozen=True)
 class Formula:
-    """`source` is as typed, and `tex` lacks its delimiters. It has a drawing, or an `error`."""
-
     source: str
-    tex: str
-    display: bool
-    node: str = ""
-    error: str = ""
+    html: Markup
 
     def __html__(self) -> str:
-        failed = Markup('<span class="failed"><code>{}</code> ({})</span>')
-        drawing = Markup(self.node) or failed.format(self.source, self.error)
-        wrapper = Markup('<span class="tex{}" data-tex="{}">{}</span>')
-        return wrapper.format(" display" * self.display, self.tex, drawing)
+        return self.html
 
 
 @lru_cache(maxsize=512)
@@ -43,6 +35,8 @@ def typeset(text: str, macros: tuple[str, ...] = (), plain: bool = False) -> lis
 
     In a `plain` text, which is not Markdown, a formula may run past a blank line.
     """
+    if "$" not in text and "\\" not in text:
+        return [text]
     process, styles = _typesetter()
     if not (styles and process.stdin and process.stdout):
         return [text]
@@ -58,7 +52,13 @@ def typeset(text: str, macros: tuple[str, ...] = (), plain: bool = False) -> lis
     finally:
         timer.cancel()
     _glyphs.update(reply["glyphs"])
-    return [part if isinstance(part, str) else Formula(**part) for part in reply["parts"]]
+    return [part if isinstance(part, str) else _drawn(**part) for part in reply["parts"]]
+
+
+def _drawn(source: str, tex: str, display: bool, node: str = "", error: str = "") -> Formula:
+    failed = Markup('<span class="failed"><code>{}</code> ({})</span>').format(source, error)
+    wrapper = Markup('<span class="tex{}" data-tex="{}">{}</span>')
+    return Formula(source, wrapper.format(" display" * display, tex, Markup(node) or failed))
 
 
 def glyphs_and_styles(html: str | None = None) -> Markup:
