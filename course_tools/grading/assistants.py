@@ -8,14 +8,14 @@ from pathlib import Path
 
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder
-from course_tools.grading.pages.proofs import write_proofs
-from course_tools.grading.pages.publish import Summary, marked_set, publish, rubrics_of
+from course_tools.grading.pages.publish import Summary, publish
+from course_tools.grading.pages.rendering import Pages
 
 
 def merge(results: Path, copies: Sequence[Path]) -> Summary:
     """Merge these files with hand-marks.csv, and write the totals and the pages again."""
     with Folder(results).finished() as folder:
-        return publish(HandMarks(folder, folder.settings(), False, *copies))
+        return publish(HandMarks(folder, *copies))
 
 
 def share(
@@ -31,20 +31,24 @@ def share(
     if not re.fullmatch(r"[\w-]{1,40}", marker):
         raise ValueError(f"{marker!r} cannot be part of a file's name. Use one word, such as ann.")
     with Folder(results).finished() as folder, tempfile.TemporaryDirectory(dir=results) as draft:
-        hand_marks = HandMarks(folder, settings := folder.settings())
-        by_id = {one.student.id: key for key, one in hand_marks.receipts.items()}
-        if unknown := sorted(set(questions) - set(settings.questions)):
-            raise ValueError(f"{unknown[0]!r} is none of {', '.join(settings.questions)}.")
+        pages, by_id = Pages(folder), {one.student.id: key for key, one in folder.receipts.items()}
+        if unknown := sorted(set(questions) - set(folder.settings.questions)):
+            raise ValueError(f"{unknown[0]!r} is none of {', '.join(folder.settings.questions)}.")
         if unknown := sorted(set(students) - set(by_id)):
             raise ValueError(f"No student in {results} has the id {unknown[0]!r}.")
         keys = sorted({by_id[one] for one in students or by_id})  # Not in the order of names.
         keys = keys[len(keys) * (part[0] - 1) // part[1] : len(keys) * part[0] // part[1]]
-        chosen = [q for q in marked_set(settings).questions if q.name in questions or not questions]
-        if not (keys and chosen):
+        # These leave after the split, so that the parts stay the same once their work is mended.
+        unread = [key for key in keys if not (students or folder.record(key).file)]
+        chosen = [q for q in pages.set.questions if q.name in questions or not questions]
+        if keys == unread or not chosen:
             raise ValueError("That leaves no answers to mark.")
-        standings, notices = publish(hand_marks)  # The page may name only stored revisions.
-        theirs = [one for key in keys for one in standings if one.student.key == key]
-        page, rubrics = Path(draft, "proofs.html"), rubrics_of(folder, settings)
-        write_proofs(page, folder, theirs, chosen, rubrics, marker, hide_names)
+        standings, notices = publish(HandMarks(folder))  # The page may name only stored revisions.
+        by_key = {one.student.key: one for one in standings}
+        theirs = [by_key[key] for key in keys if key not in unread]
+        if names := ", ".join(str(by_key[key].student) for key in unread):
+            notices.append(f"Left for you, since their work could not be read: {names}.")
+        page, context = Path(draft, "proofs.html"), {"marker": marker, "hide_names": hide_names}
+        pages.write(page, "proofs.html", standings=theirs, questions=chosen, **context)
         archive = shutil.make_archive(str(results / f"for-{marker}"), "zip", draft)
-    return results / Path(archive).name, len(keys) * len(chosen), notices
+    return results / Path(archive).name, len(theirs) * len(chosen), notices

@@ -15,12 +15,12 @@ from pathlib import Path
 import psutil
 from tqdm import tqdm
 
-import lecture_code
+from course_tools.files import package_folder
 from course_tools.grading.downloads.submissions import open_submissions
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.intake import assign_keys, take_in
 from course_tools.grading.folder.store import Folder, Settings, new_seed
-from course_tools.grading.folder.versions import fingerprint
+from course_tools.grading.folder.versions import Receipt, fingerprint
 from course_tools.grading.marking import mark_files
 from course_tools.grading.pages.publish import Summary, publish
 from course_tools.grading.records import Record
@@ -54,61 +54,59 @@ def grade(
     with open_submissions(source, leave_out=out) as submissions, folder.locked():
         if not submissions:
             raise ValueError(f"There are no submissions in {source}.")
-        settings = replace(_settings(folder, set_name, solutions), sandbox=sandbox.name)
-        rubrics = Path(settings.solutions) if settings.solutions else None
+        earlier = folder.settings if folder.is_started else Settings(set_name, new_seed(), {}, [])
+        if earlier.set != set_name:
+            raise ValueError(f"{out} holds the set {earlier.set}. Give each set its own folder.")
+        rubrics = solutions or _usual_solutions(earlier)
+        folder.settings = replace(
+            earlier,
+            points={item.name: item.points for item in problems.items},
+            questions=[question.name for question in problems.questions],
+            solutions=str(rubrics.resolve()) if rubrics else None,
+            sandbox=sandbox.name,
+        )
         # A slip in the rubrics or the sheet is reported now, and not after the run.
         if rubrics:
             read_rubrics(problems, rubrics)
-        HandMarks(folder, settings, drop_marks)
+        HandMarks(folder, drop_marks=drop_marks)
         assigned = assign_keys(folder, submissions, dict(same), new)
         sandbox = replace(sandbox, private=(*sandbox.private, source, out, rubrics or out))
 
-        folder.save_settings(settings, finished=False)
+        folder.save_settings(finished=False)
         notices = take_in(folder, assigned, source)
         if sandbox.kind == "pyodide":
             notices.append(f"Bubblewrap does not start here, so the sandbox was {sandbox.name}.")
-        _mark_all(folder, settings, sandbox, jobs)
+        _mark_all(folder, sandbox, jobs or _cores())
         # The sheet is read again, since it may have been edited meanwhile.
-        standings, more = publish(HandMarks(folder, settings, drop_marks))
+        standings, more = publish(HandMarks(folder, drop_marks=drop_marks))
     return Summary(standings, notices + more)
 
 
-def _settings(folder: Folder, set_name: str, solutions: Path | None) -> Settings:
-    problems = problem_set(set_name)
-    earlier = folder.settings() if folder.is_started else None
-    if earlier and earlier.set != set_name:
-        raise ValueError(
-            f"{folder.path} holds the set {earlier.set}. Give each set its own folder."
-        )
-    beside_library = Path(lecture_code.__file__).parents[1] / "exercises/solutions"
-    usual = [*([Path(earlier.solutions)] if earlier and earlier.solutions else []), beside_library]
-    solutions = solutions or next((p for p in usual if (p / f"{set_name}.toml").exists()), None)
-    return Settings(
-        set=set_name,
-        seed=earlier.seed if earlier else new_seed(),
-        points={item.name: item.points for item in problems.items},
-        questions=[question.name for question in problems.questions],
-        solutions=str(solutions.resolve()) if solutions else None,
-    )
+def _usual_solutions(settings: Settings) -> Path | None:
+    """The folder that was named last time, or else the one beside the library."""
+    places = settings.solutions, package_folder("lecture_code").parent / "exercises/solutions"
+    found = (Path(at) for at in places if at and Path(at, f"{settings.set}.toml").exists())
+    return next(found, None)
 
 
-def _mark_all(folder: Folder, settings: Settings, sandbox: Sandbox, jobs: int | None) -> None:
+def _mark_all(folder: Folder, sandbox: Sandbox, jobs: int) -> None:
     packages = [*COURSE.values(), Path(__file__).parent, Path(__file__).parents[1] / "problems"]
     code = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
     limits = f"{sandbox.kind} {sandbox.seconds:g} {sandbox.megabytes} {sandbox.command}"
     installed = [one.name for place in package_folders() for one in sorted(place.glob("*-info"))]
-    setting = fingerprint([*code, *installed, settings.seed, limits])
-    mark, keys = partial(_mark, folder, settings, sandbox, setting), folder.keys()
-    with tqdm(desc="Marking", total=len(keys), unit=" students", mininterval=0.5) as progress:
+    setting = fingerprint([*code, *installed, folder.settings.seed, limits])
+    mark, receipts = partial(_mark, folder.path, sandbox, setting), folder.receipts.values()
+    with tqdm(desc="Marking", total=len(receipts), unit=" students", mininterval=0.5) as progress:
         # When a judge's process dies it takes the pool along, so each suspect is tried alone.
-        for suspect in _in_parallel(mark, keys, jobs or _cores(), progress):
-            for culprit in _in_parallel(mark, [suspect], 1, progress):
-                folder.save_record(culprit, Record(held="The judge crashed on this work."), "")
+        for suspect in _in_parallel(mark, receipts, jobs, progress):
+            if list(_in_parallel(mark, [suspect], 1, progress)):
+                crashed = Record(held="The judge crashed on this work.")
+                folder.save_record(suspect.student.key, crashed, "")
                 progress.update()
 
 
-def _mark(folder: Folder, settings: Settings, sandbox: Sandbox, setting: str, key: str) -> None:
-    receipt = folder.receipt(key)
+def _mark(out: Path, sandbox: Sandbox, setting: str, receipt: Receipt) -> None:
+    folder, key = Folder(out), receipt.student.key
     files = {path.name: path.read_bytes() for path in folder.paths(key, receipt.digest)}
     conditions = fingerprint([setting, receipt.digest, *files, *files.values()])
     if folder.is_marked(key, conditions):
@@ -117,6 +115,7 @@ def _mark(folder: Folder, settings: Settings, sandbox: Sandbox, setting: str, ke
         if receipt.current.unreadable:
             record = Record(held=receipt.current.unreadable)
         else:
+            settings = folder.settings
             record = mark_files(problem_set(settings.set), settings.seed, files, sandbox)
     except Exception as error:  # One submission never stops the batch. The next run tries again.
         record, conditions = Record(held=f"Marking failed: {type(error).__name__}: {error}"), ""
@@ -128,12 +127,12 @@ def _cores() -> int:
 
 
 def _in_parallel(
-    mark: Callable[[str], None], keys: list[str], jobs: int, progress: tqdm
-) -> Iterator[str]:
+    mark: Callable[[Receipt], None], receipts: Iterable[Receipt], jobs: int, progress: tqdm
+) -> Iterator[Receipt]:
     """Mark the students, and yield those who were in hand when a process died."""
-    waiting = deque(keys)
+    waiting = deque(receipts)
     while waiting:
-        running: dict[Future[None], str] = {}
+        running: dict[Future[None], Receipt] = {}
         pool = ProcessPoolExecutor(min(jobs, len(waiting)), initializer=_end_with_parent)
         with pool, suppress(BrokenProcessPool):
             while waiting or running:

@@ -43,6 +43,12 @@ class Record:
         """Whether marking again would give the same: not so if the clock stopped something."""
         return not any(TRIED_AGAIN in reason for reason in [self.held, *self.doubts.values()])
 
+    @property
+    def tried(self) -> list[str]:
+        """The problems that have an answer, right or wrong."""
+        untried = (["blank"], ["missing"])
+        return [name for name, one in self.problems.items() if one.mistakes[:1] not in untried]
+
     def attachments(self, paths: list[Path], question: str) -> list[Path]:
         """The files offered under an answer. The notebook is one only if it has no proof."""
         return [path for path in paths if path.name != self.file or not self.proofs.get(question)]

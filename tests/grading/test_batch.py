@@ -77,7 +77,7 @@ def test_the_seed_is_kept_and_differs_between_folders(grade_class, out, tmp_path
 
     def result():
         grade_class(files)
-        (key,) = Folder(out).keys()
+        (key,) = Folder(out).receipts
         record = Folder(out).record(key)
         (out / "students" / key / "record.json").unlink()
         return record

@@ -116,7 +116,7 @@ def test_the_seed_is_kept_or_shared(autograder, course, grade_class, tmp_path, o
     copy = shutil.copy(autograder, tmp_path)
     assert seed() == zipfile.Path(autograder, "seed").read_text()
     grade_class({"ada.ipynb": ipynb(only_proofs())})
-    assert seed("--seed-from", out) == Folder(out).settings().seed
+    assert seed("--seed-from", out) == Folder(out).settings.seed
 
 
 def test_an_answer_that_lacks_a_package_has_no_score_and_the_rest_do(root):

@@ -46,7 +46,7 @@ def arrive(warm, pool, tmp_path, out):
 
 
 def counted(out):
-    (key,) = Folder(out).keys()
+    (key,) = Folder(out).receipts
     return (
         "held"
         if marks(out)["105"]["status"] == "held"

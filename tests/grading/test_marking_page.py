@@ -231,6 +231,16 @@ def test_the_parts_of_a_class_cover_it_once(graded, out, tmp_path):
     assert sorted(counts) == [[0, 2], [0, 2], [2, 0]]
 
 
+def test_work_that_cannot_be_read_is_shared_only_if_it_is_named(graded, grade_class, out, tmp_path):
+    grade_class({"mockeve_105_9105_hw.ipynb": b'{"cells": ['})
+    archive, count, notices = share(out, "ann")
+    page = unzipped(archive, tmp_path / "all").read_text()
+    assert (count, page.count("<article"), "mockeve" in page) == (6, 6, False)
+    assert "Left for you, since their work could not be read: mockeve (105)." in notices
+    archive, count, _ = share(out, "ann", students=["105"])
+    assert count == 2 and "mockeve" in unzipped(archive, tmp_path / "one").read_text()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

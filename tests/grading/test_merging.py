@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from course_tools.grading.assistants import merge
 from course_tools.grading.folder.revisions import Award, Conflict, Entry, History, Source
+from course_tools.grading.pages.rendering import Pages
 
 CLASS = {f"{name}.ipynb": ipynb(only_proofs(f"By {name}'s law.")) for name in ("ada", "ben")}
 
@@ -170,6 +171,19 @@ def test_a_sheet_that_a_spreadsheet_has_locked_changes_nothing(sheet, out, monke
     enter(out, "ada", exact_gate="9")
     merge(out, [])
     assert entries(out)["ada"] == ("9", "Why?")
+
+
+def test_a_merge_that_was_interrupted_can_be_run_again(older, out, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    enter(older, "ben", exact_gate="3")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Pages, "write", interrupt)
+        hand_in(older, out, saved_over=False)
+    hand_in(older, out, saved_over=False)
+    assert entries(out) == {"ada": ("8", "Why?"), "ben": ("3", "")}
+    assert "3 / 10" in next(out.glob("feedback/ben-*")).read_text()
 
 
 EDITS = st.tuples(st.integers(0, 2), st.sampled_from(["mark", "comment", "copy", "hand in"]))

@@ -10,14 +10,12 @@ from course_tools.grading.assistants import merge
 from course_tools.grading.export.upload import export
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder
-from course_tools.grading.folder.totals import assessed
 
 HERE = Path(__file__).parent
 
 
 def opened(name):
-    folder = Folder(HERE / name)
-    return assessed(HandMarks(folder, folder.settings()))
+    return HandMarks(Folder(HERE / name)).standings
 
 
 def test_a_folder_in_format_1_opens():
@@ -87,8 +85,8 @@ def marked(out):
 
 def stored(student_id, name):
     folder = Folder(HERE / "format-2-marked")
-    (key,) = (one.student.key for one in folder.receipts() if one.student.id == student_id)
-    return (folder.students / key / folder.receipt(key).digest / name).read_bytes()
+    (key,) = (one.student.key for one in folder.receipts.values() if one.student.id == student_id)
+    return (folder.students / key / folder.receipts[key].digest / name).read_bytes()
 
 
 def by_hand(out):
@@ -145,7 +143,7 @@ def test_a_folder_in_format_3_opens_and_knows_the_file_that_it_has_merged(out):
     hers, his = ada.by_hand, ben.by_hand
     assert (ada.total, hers["one_neuron"].comment) == (10, "Why?")
     assert hers["exact_gate"].criteria.split()[1:] == ["1", "2"]
-    assert (ben.student.late, his["exact_gate"].mark, his["exact_gate"].stale) == (True, 1, True)
+    assert (ben.receipt.is_late, his["exact_gate"].mark, his["exact_gate"].stale) == (True, 1, True)
     shutil.copytree(HERE / "format-3", out)
     enter(out, "101", exact_gate="6")
     merge(out, [out / "history/merged-1.csv"])

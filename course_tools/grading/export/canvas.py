@@ -41,7 +41,7 @@ class Canvas(Gradebook):
         # It compares its first cell exactly, so a byte-order mark can make it refuse the file.
         super().__init__(sheet, people, column, key, points[column], [*fixed, column], "utf-8")
         self.folder = folder
-        self.uploads = Counter(one.last_upload.serial for one in folder.receipts())
+        self.uploads = Counter(one.last_upload.serial for one in folder.receipts.values())
 
     def people_of(self, student: Student) -> list[Person]:
         """Everyone who gets the mark for this submission."""
@@ -59,7 +59,7 @@ class Canvas(Gradebook):
                 return self.with_group(found)
         # Otherwise, if each file's own name starts with a number, that may be the upload's, and
         # what was taken for the upload's may be the user's.
-        upload = self.folder.receipt(student.key).last_upload
+        upload = self.folder.receipts[student.key].last_upload
         paths = self.folder.paths(student.key, upload.digest)
         starts = [re.match(r"\d+(?=[_.])", path.name) for path in paths]
         if starts and all(starts):
@@ -73,7 +73,7 @@ class Canvas(Gradebook):
 
     def feedback_name(self, student: Student, people: list[Person], label: str) -> str:
         """Canvas reads a name's first two numbers as a user and a file that this user handed in."""
-        version = self.folder.receipt(student.key).last_upload
+        version = self.folder.receipts[student.key].last_upload
         if student.origin != "canvas" or not version.serial:
             raise Unmatched("Canvas needs the number of a file uploaded there, and none is known.")
         if self.uploads[version.serial] > 1:

@@ -35,7 +35,7 @@ class Moodle(Gradebook):
                 "Moodle would skip every total. Set its grade type to Point, and download the "
                 "worksheet again."
             )
-        students = [receipt.student for receipt in folder.receipts()]
+        students = [receipt.student for receipt in folder.receipts.values()]
         group, is_english = sheet.column("group"), "identifier" in sheet.titles
         if group is None and not is_english:  # It is the last before the grade to name some work.
             names = {_bare(student.name) for student in students}

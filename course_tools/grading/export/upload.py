@@ -11,9 +11,9 @@ from course_tools.grading.export.feedback import write_feedback
 from course_tools.grading.export.gradebooks import Person, Unmatched
 from course_tools.grading.export.moodle import Moodle
 from course_tools.grading.folder.hand_marks import HandMarks
-from course_tools.grading.folder.store import Folder, Settings
-from course_tools.grading.folder.totals import Standing, assessed, has_edited_marks
-from course_tools.grading.pages.publish import marked_set, publish
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.folder.totals import Standing, has_edited_marks
+from course_tools.grading.pages.publish import publish
 from course_tools.grading.spreadsheets import SAVE_AS, UNDECODED, number, numeral, plain, read_sheet
 
 
@@ -29,13 +29,12 @@ def export(
 ) -> Cells:
     """Write `source` to `out` with the totals filled in, from the hand marks as they stand now."""
     with Folder(results).finished() as folder:
-        settings = folder.settings()
-        _check_ready(folder, settings, [source, groups or source], out)
-        hand_marks = HandMarks(folder, settings)
+        _check_ready(folder, [source, groups or source], out)
+        hand_marks = HandMarks(folder)
         book = _read_gradebook(source, folder, column, groups)
-        factor = _factor(book.out_of, sum(settings.points.values()), scale)
+        factor = _factor(book.out_of, sum(folder.settings.points.values()), scale)
         done = Cells(book, source, results, overwrite)
-        graded = _fill(book, assessed(hand_marks), factor, done)
+        graded = _fill(book, hand_marks.standings, factor, done)
         done.notices += publish(hand_marks).notices  # The feedback must agree with the totals.
         write_whole(out, book.as_upload())
         done.remember()
@@ -43,11 +42,10 @@ def export(
     return done
 
 
-def _check_ready(folder: Folder, settings: Settings, read: list[Path], out: Path) -> None:
+def _check_ready(folder: Folder, read: list[Path], out: Path) -> None:
     ours = [*read, *(folder.path / name for name in ("marks.csv", "hand-marks.csv"))]
     if out.resolve() in map(Path.resolve, ours) or out.suffix.lower() != ".csv":
         raise ValueError(f"--out must name a new .csv file, and {out} is not one.")
-    marked_set(settings)
     if has_edited_marks(folder):
         raise ValueError(
             "Something was changed in marks.csv, which is never read. Enter any marks in "
@@ -70,7 +68,7 @@ def _read_gradebook(
     if any(UNDECODED in cell for row in [sheet.header, *sheet.rows] for cell in row):
         raise ValueError(f"{source} is not in UTF-8. Download it again. Or: {SAVE_AS}")
     if sheet.columns("sis login id", "student", "lastname"):
-        return Canvas(sheet, folder, column or folder.settings().set, groups)
+        return Canvas(sheet, folder, column or folder.settings.set, groups)
     if groups:
         raise ValueError("--groups is for Canvas. Moodle's worksheet names the groups itself.")
     return Moodle(sheet, folder, column or "grade", downloaded=source.stat().st_mtime)

@@ -3,7 +3,7 @@
 import re
 import shlex
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
@@ -20,34 +20,26 @@ from course_tools.grading.folder.versions import Receipt, Version, read_version
 
 def take_in(folder: Folder, assigned: list[tuple[str, Submission]], source: Path) -> list[str]:
     """Store the submissions. The notices say whose work is new, replaced, kept or in doubt."""
-    earlier = set(folder.keys())
-    joined, replaced, outdated = [], [], []
+    earlier, lists = set(folder.receipts), defaultdict[str, list[Student]](list)
     for key, submission in tqdm(assigned, "Reading", unit=" students", leave=False, delay=1):
         version, files = read_version(submission)
-        student = replace(submission.student, key=key)
-        before = folder.receipt(key) if folder.has(key) else None
+        student, before = replace(submission.student, key=key), folder.receipts.get(key)
         receipt = before.adding(version) if before else Receipt(student, version, (version,))
         receipt = _renamed(receipt, student, counts=receipt.digest == version.digest)
         if student.origin == "canvas" and not student.late:
             receipt = replace(receipt, on_time=tuple(sorted({*receipt.on_time, version.contents})))
         folder.save_files(key, version.digest, files)
-        if receipt != before:  # It comes after the files, so it never describes half a copy.
-            folder.save_receipt(receipt)
-        if not before:
-            joined += [student] if earlier else []
-        elif receipt.digest != before.digest:
-            replaced.append(receipt.student)
+        folder.save_receipt(receipt)  # It comes after the files, so it never describes half a copy.
+        if earlier and not before:
+            lists["New to this folder"].append(student)
+        elif before and receipt.digest != before.digest:
+            lists[f"Earlier work was replaced by that in {source}"].append(receipt.student)
         elif version.digest not in {one.digest for one in (receipt.current, *receipt.rivals)}:
-            outdated.append(receipt.student)
-    lists = {
-        "New to this folder": joined,
-        f"Earlier work was replaced by that in {source}": replaced,
-        f"Later work is kept in place of that in {source}": outdated,
-    }
-    notices = [f"{why}: {', '.join(map(str, who))}." for why, who in lists.items() if who]
+            lists[f"Later work is kept in place of that in {source}"].append(receipt.student)
+    notices = [f"{why}: {', '.join(map(str, who))}." for why, who in lists.items()]
     if absent := earlier - {key for key, _ in assigned}:
         notices.append(f"Students kept from earlier runs, and not in {source}: {len(absent)}.")
-    for one in (receipt for receipt in folder.receipts() if receipt.rivals):
+    for one in (receipt for receipt in folder.receipts.values() if receipt.rivals):
         notices.append(f"Choose the work of {one.student} with one of these, and grade again:")
         notices += [f"  {choice(folder, one, v.digest)}  # {v}" for v in (one.current, *one.rivals)]
     return notices
@@ -61,14 +53,13 @@ def choice(folder: Folder, receipt: Receipt, digest: str) -> str:
 def choose(path: Path) -> Student:
     """Make the files in `path`, which is DIR/students/KEY/VERSION, the ones that count."""
     home, digest = path.resolve().parent, path.resolve().name
-    folder = Folder(home.parent.parent)
-    if not (path.is_dir() and folder.is_started and folder.has(home.name)):
+    if not (path.is_dir() and (home / "receipt.json").exists()):
         raise ValueError(f"{path} is not a version of anyone's work. The class report lists those.")
-    with folder.locked():
-        receipt = folder.receipt(home.name)
+    with Folder(home.parent.parent).locked() as folder:
+        receipt = folder.receipts[home.name]
         if digest not in receipt.versions:
             raise ValueError(f"{digest} is not a version of the work of {receipt.student}.")
-        folder.save_settings(folder.settings(), finished=False)
+        folder.save_settings(finished=False)
         folder.save_receipt(replace(receipt, current=receipt.versions[digest], rivals=()))
     return receipt.student
 
@@ -80,9 +71,8 @@ def assign_keys(
 
     `same` maps a newcomer's id to that student's, and `new` has the ids that are nobody else's.
     """
-    known = {receipt.student.key: receipt for receipt in folder.receipts()}
-    earlier = {key: receipt.student for key, receipt in known.items()}
-    roster = dict(earlier)
+    known = folder.receipts
+    roster = {key: receipt.student for key, receipt in known.items()}
     everyone = [*roster.values(), *(one.student for one in submissions)]
     if {"canvas", "moodle"} <= {one.origin for one in everyone}:
         raise ValueError(
@@ -107,13 +97,13 @@ def assign_keys(
             # Within one download, or one folder of files, two names are two students.
             alike = [
                 other
-                for other, them in (roster if student.origin == "folder" else earlier).items()
-                if (other in known or them.origin != "folder")
+                for other, them in roster.items()
+                if (other in known or student.origin == "folder" != them.origin)
                 and (them.id not in present or "folder" in (student.origin, them.origin))
                 and _resembles(one, them, known.get(other), common)
             ]
-            absent = [other for other in alike if roster[other].id not in present]
-            key = _with_same_files(one, {other: known[other] for other in absent})
+            absent = [known[other] for other in alike if roster[other].id not in present]
+            key = _with_same_files(one, absent) if absent else None
             if alike and not key:
                 questions.append(_question(student, [roster[other] for other in alike]))
         if not key:
@@ -164,17 +154,16 @@ def _corrects(student: Student, stored: Student) -> bool:
     return f"{student.name}_".startswith(f"{stored.name}_{stored.id}_")
 
 
-def _with_same_files(submission: Submission, alike: dict[str, Receipt]) -> str | None:
-    """Two uploads to Canvas are two pieces of work, even if both are the blank notebook."""
-    if not alike:
-        return None
+def _with_same_files(submission: Submission, alike: list[Receipt]) -> str | None:
+    """The key of the one student among these who has handed in the same work before."""
     new, _ = read_version(submission)
 
     def is_same(old: Version) -> bool:
+        """Two uploads to Canvas are two pieces of work, even if both are the blank notebook."""
         is_other_upload = old.serial and new.serial and old.serial != new.serial
         return old.contents == new.contents and not is_other_upload
 
-    keys = [key for key, receipt in alike.items() if any(map(is_same, receipt.seen))]
+    keys = [receipt.student.key for receipt in alike if any(map(is_same, receipt.seen))]
     return keys[0] if len(keys) == 1 else None
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_tools.grading import spreadsheets
-from course_tools.grading.folder.revisions import Award, Entry, Source
-from course_tools.grading.folder.versions import Receipt
+from course_tools.grading.folder.revisions import Award, Entry, History, Source
+from course_tools.grading.folder.store import Folder
 from course_tools.grading.spreadsheets import as_text, canonical, from_text, number, plain
 
 FORMAT = 2
@@ -44,9 +44,10 @@ class Row:
         revision, page, time = found.groups("")
         return Source(revision, page, int(time or 0), plain(self["recheck"]) == "settled")
 
-    def fault(self, points: float, receipts: dict[str, Receipt]) -> str:
-        """Why the row cannot be taken, or ""."""
-        key, mark, out_of = self.place[0], number(self["mark"]), number(self["out_of"])
+    def fault(self, folder: Folder, was_marked: bool) -> str:
+        """Why the row cannot be taken, if so. An answer that `was_marked` may be of a past set."""
+        (key, question), points, receipts = self.place, folder.settings.points, folder.receipts
+        mark, out_of, most = number(self["mark"]), number(self["out_of"]), points.get(question, 0)
         if spreadsheets.UNDECODED in self["comment"]:
             return f"the comment is not in UTF-8. {spreadsheets.SAVE_AS}"
         if (number(self["format"]) or 0) > FORMAT:
@@ -58,8 +59,10 @@ class Row:
             )
         if self["mark"] and self["out_of"] and out_of is None:
             return "out_of was changed. Undo that."
-        if self["mark"] and (mark is None or not 0 <= mark <= max(points, out_of or 0)):
-            return f"the mark {self['mark']!r} is not a number from 0 to {out_of or points:g}."
+        if self["mark"] and (mark is None or not 0 <= mark <= max(most, out_of or 0)):
+            return f"the mark {self['mark']!r} is not a number from 0 to {out_of or most:g}."
+        if self["mark"] and question not in points and not was_marked:
+            return f"{question!r} is none of {', '.join(points)}."
         receipt = receipts.get(key)
         if self.source.page and not (receipt and plain(self["work"]) in receipt.versions):
             return "it marks work that this folder does not hold."
@@ -76,13 +79,17 @@ class Row:
                 )
         return ""
 
-    def entry(self, base: Entry, work: str, points: float) -> Entry:
-        """What the row says, where it had said `base`. A column that is gone changes nothing."""
+    def entry(self, folder: Folder, history: History) -> Entry:
+        """What the row says now. A column that is gone says what it did when it was written."""
+        (key, question), base = self.place, history.base(self.source)[0]
         award, is_noted = Award(), CONFIRM in self["recheck"]
         if (mark := number(self["mark"])) is not None:
             ticks = base.award.criteria if round(mark, 2) == base.award.mark else ""
             ticks = plain(self["criteria_met"]) if self.source.page else ticks
-            out_of = number(self["out_of"]) or points
+            out_of = number(self["out_of"]) or folder.settings.points.get(question, 0)
+            current = folder.receipts[key].digest if key in folder.receipts else ""
+            work = plain(self["work"]) or current
+            work = folder.old_works.get(key, {}).get(work, work)
             award = Award(round(mark, 2), "" if is_noted else work, out_of, ticks)
         if award.mark == base.award.mark and (is_noted or "recheck" not in self.cells):
             award = base.award

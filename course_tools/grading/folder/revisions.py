@@ -41,17 +41,20 @@ class Source(NamedTuple):
     settles: bool = False
 
 
+UNNAMED = Source("format 1")  # That of all that was read before rows named their revisions.
+
+
 class Revision(NamedTuple):
     """The `entry` after a row from `source` was merged, and what that row had `given`."""
 
     name: str = "v0"
     entry: Entry = Entry()
     given: Entry = Entry()
-    source: Source = Source("format 1")  # That of all that was read before rows named revisions.
+    source: Source = UNNAMED
 
 
 class Conflict(Exception):
-    """Its arguments are what is there already, and what the row would put in its place."""
+    """It says what is there already, and what the row would put in its place."""
 
 
 @dataclass
@@ -59,6 +62,7 @@ class History:
     """The revisions of one student's mark for one question, oldest first."""
 
     revisions: list[Revision] = field(default_factory=lambda: [Revision()])
+    is_settled: bool = False  # A row settled it in this run, and overrules every other.
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> "History":
@@ -93,25 +97,25 @@ class History:
         if named := [one.entry for one in self.revisions if one.name == source.revision]:
             return named + own
         # A row that names no revision could have been written with any of the older ones.
-        older = [one for one in self.revisions if one.source == Revision().source]
+        older = [one for one in self.revisions if one.source == UNNAMED]
         return [older[-1].entry, *own, *(one.given for one in older)]
 
-    def settle(self, given: Entry, source: Source) -> bool:
-        """Take the whole row, unless it was taken before and its copy has only been saved again."""
-        if is_news := all((one.given, one.source) != (given, source) for one in self.revisions):
-            self.add(given, given, source)
-        return is_news
-
-    def merge(self, given: Entry, source: Source, is_overruled: bool = False) -> None:
+    def merge(self, given: Entry, source: Source) -> None:
         """Take what a row changed. An overruled row is only remembered, so it is not news again."""
+        if source.settles and not self.is_settled:
+            # It is taken whole, unless it was taken before and its copy has only been saved again.
+            if all((one.given, one.source) != (given, source) for one in self.revisions):
+                self.add(given, given, source)
+                self.is_settled = True
+            return
         if source.page and source.time <= self.page_times().get(source.page, -1):
             return
         known, now = self.base(source), self.latest.entry
         changed = [i for i, new in enumerate(given) if all(new != one[i] for one in known)]
-        for i in [] if is_overruled else changed:
+        for i in [] if self.is_settled else changed:
             # Awards are compared as they print: two markers who give the same mark agree.
             if repr(now[i]) not in (repr(known[0][i]), repr(given[i])):
-                raise Conflict(now[i], given[i])
+                raise Conflict(f"{now[i]!r}, but {given[i]!r}")
             now = Entry._make([*now[:i], given[i], *now[i + 1 :]])
         if changed or source.page:
             self.add(now, given, source)

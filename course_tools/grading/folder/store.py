@@ -1,13 +1,14 @@
-"""The output folder of one assignment: its seed, and each student's files and record."""
+"""The output folder of one assignment: its settings, and each student's files and record."""
 
 import json
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +17,7 @@ from course_tools.grading.downloads.file_names import Student
 from course_tools.grading.folder.versions import Receipt, Version, contents_of, fingerprint
 from course_tools.grading.records import Marked, Record
 from course_tools.paths import GRADED
+from lecture_code.problems import problem_set
 
 FORMAT = 3
 """Format 2 added the versions and aliases of a receipt, and the doubts of a record. Format 3 added
@@ -42,23 +44,20 @@ def new_seed() -> str:
     return secrets.token_hex(16)
 
 
-@dataclass(frozen=True)
 class Folder:
-    path: Path
+    """Its settings and receipts are read only once, so lock it before asking for them."""
 
-    @property
-    def students(self) -> Path:
-        return self.path / "students"
+    def __init__(self, path: Path) -> None:
+        self.path, self.students = path, path / "students"
 
     @property
     def is_started(self) -> bool:
         return (self.path / GRADED).exists()
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[Self]:
         """Keep other runs out. The system lifts the lock however this one ends."""
-        names = [path.name for path in self.path.glob("[!.]*")]
-        if names and GRADED not in names:
+        if any(self.path.glob("[!.]*")) and not self.is_started:
             raise ValueError(
                 f"{self.path} is not empty, and has no {GRADED}. Name a new folder, or "
                 "put that file back: it holds the seed."
@@ -66,33 +65,41 @@ class Folder:
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path / ".lock", timeout=0):
-                yield
+                yield self
         except Timeout:
             message = f"Another `course` command is using {self.path}. Wait until it has finished."
             raise ValueError(message) from None
 
     @contextmanager
-    def finished(self) -> Iterator["Folder"]:
-        """Lock a folder that `course grade` has finished marking, and refuse any other."""
-        self.settings()  # Any other folder is refused before a lock is left in it.
-        with self.locked():
-            if not self.settings().finished:
+    def finished(self) -> Iterator[Self]:
+        """Lock a folder that has been marked with the set as it now is, and refuse any other."""
+        with self.locked() if self.is_started else nullcontext():  # Leave no lock in a stranger.
+            if not self.settings.finished:
                 message = f"The marking in {self.path} did not finish. Run `course grade` again."
                 raise ValueError(message)
+            problems = problem_set(self.settings.set)
+            if self.settings.points != {item.name: item.points for item in problems.items}:
+                raise ValueError(
+                    f"The set {problems.name} has other problems or points than when it was "
+                    "marked. Run `course grade` again, or name with --course the copy that it was "
+                    "marked from."
+                )
             yield self
 
+    @cached_property
     def settings(self) -> Settings:
         if not self.is_started:
             raise ValueError(f"{self.path} was not written by `course grade`: no {GRADED}.")
         return Settings(**load(self.path / GRADED))
 
-    def save_settings(self, settings: Settings, finished: bool) -> None:
+    def save_settings(self, finished: bool) -> None:
         if not self.is_started and not (ignore := self.path / ".gitignore").exists():
             ignore.write_text("# Marks, rubrics and the seed stay out of git.\n*\n")
-        if not (self.students / _OLD_WORKS).exists() and (works := self.old_works()):
-            save(self.students / _OLD_WORKS, {"works": works})  # Before any new work comes.
-        save(self.path / GRADED, asdict(settings) | {"finished": finished})
+        if self.old_works:  # They can be worked out only before any new work comes.
+            save(self.students / _OLD_WORKS, {"works": self.old_works})
+        save(self.path / GRADED, asdict(self.settings) | {"finished": finished})
 
+    @cached_property
     def old_works(self) -> dict[str, dict[str, str]]:
         """By student, the version for each fingerprint that older sheets have under `work`.
 
@@ -100,60 +107,52 @@ class Folder:
         """
         if (self.students / _OLD_WORKS).exists():
             return dict(load(self.students / _OLD_WORKS)["works"])
-        if not self.is_started or json.loads((self.path / GRADED).read_bytes())["format"] >= 3:
+        stored = json.loads((self.path / GRADED).read_bytes()) if self.is_started else {}
+        if stored.get("format", FORMAT) >= 3:
             return {}
-        works, is_finished = {}, self.settings().finished
-        for key in self.keys():
-            record, receipt = (self.students / key / f"{at}.json" for at in ("record", "receipt"))
+        works = {}
+        for key, receipt in self.receipts.items():
+            marked, came = (self.students / key / f"{at}.json" for at in ("record", "receipt"))
             # After an interrupted run, a record may be of earlier work.
-            is_newer = record.exists() and record.stat().st_mtime >= receipt.stat().st_mtime
-            if is_finished or is_newer:
-                proofs, digest = self.record(key).proofs.values(), self.receipt(key).digest
-                works[key] = {fingerprint(proof.split()): digest for proof in proofs if proof}
+            is_newer = marked.exists() and marked.stat().st_mtime >= came.stat().st_mtime
+            if stored["finished"] or is_newer:
+                proofs = filter(None, self.record(key).proofs.values())
+                works[key] = {fingerprint(proof.split()): receipt.digest for proof in proofs}
         return works
 
-    def has(self, key: str) -> bool:
-        return (self.students / key / "receipt.json").exists()
+    @cached_property
+    def receipts(self) -> dict[str, Receipt]:
+        """Every student's, by key."""
+        paths = sorted(self.students.glob("*/receipt.json"))
+        return {path.parent.name: self._read_receipt(path) for path in paths}
 
-    def keys(self) -> list[str]:
-        return sorted(home.name for home in self.students.glob("*") if self.has(home.name))
-
-    def receipts(self) -> Iterator[Receipt]:
-        return map(self.receipt, self.keys())
-
-    def receipt(self, key: str) -> Receipt:
-        fields = load(self.students / key / "receipt.json")
-        student = Student(**fields["student"] | {"key": key})
+    def _read_receipt(self, path: Path) -> Receipt:
+        fields = load(path)
+        student = Student(**fields["student"] | {"key": path.parent.name})
         if "current" in fields:
+            current = Version(**fields["current"])
             seen, rivals = (tuple(Version(**v) for v in fields[at]) for at in ("seen", "rivals"))
-            aliases = tuple((name, identifier) for name, identifier in fields["aliases"])
-            receipt = Receipt(student, Version(**fields["current"]), seen, rivals, aliases)
-        else:
-            receipt = self._receipt_from_format_1(student, fields)
-        uploads = [one.contents for one in receipt.seen if one.origin == "canvas"]
-        before_format_3 = set(uploads) - set(uploads[-1:] if student.late else [])
-        receipt = replace(receipt, on_time=tuple(fields.get("on_time", sorted(before_format_3))))
-        return replace(receipt, student=replace(student, late=receipt.is_late))
-
-    def _receipt_from_format_1(self, student: Student, fields: dict[str, Any]) -> Receipt:
-        """It has only the order of grading. Work that replaced some may have come by e-mail."""
-        home, digest = self.students / student.key, fields["digest"]
-        replaced = [Version(one, student.origin) for one in fields.get("replaced", ())]
-        current = Version(
-            digest,
-            origin="folder" if replaced else student.origin,
-            time=(home / "receipt.json").stat().st_mtime,
-            contents=contents_of(path.read_bytes() for path in self.paths(home.name, digest)),
-            unreadable=fields["unreadable"],
-        )
-        return Receipt(student, current, (*replaced, current))
+        else:  # Format 1 has only the order of grading. Later work may have come by e-mail.
+            replaced = [Version(one, student.origin) for one in fields.get("replaced", ())]
+            digest, origin = fields["digest"], "folder" if replaced else student.origin
+            contents = contents_of(one.read_bytes() for one in self.paths(student.key, digest))
+            time, unreadable = path.stat().st_mtime, fields["unreadable"]
+            current = Version(digest, origin, time=time, contents=contents, unreadable=unreadable)
+            seen, rivals = (*replaced, current), ()
+        # Before format 3, only the last upload was known to be late.
+        uploads = [one.contents for one in seen if one.origin == "canvas"]
+        on_time = fields.get("on_time", set(uploads) - set(uploads[-1:] if student.late else []))
+        aliases = tuple(map(tuple, fields.get("aliases", ())))
+        return Receipt(student, current, seen, rivals, aliases, tuple(sorted(on_time)))
 
     def save_receipt(self, receipt: Receipt) -> None:
-        save(self.students / receipt.student.key / "receipt.json", asdict(receipt))
+        if receipt != self.receipts.get(key := receipt.student.key):
+            save(self.students / key / "receipt.json", asdict(receipt))
+            self.receipts[key] = receipt
 
     def paths(self, key: str, digest: str = "") -> list[Path]:
         """The files of a version: by default, of the one that counts."""
-        version = self.students / key / (digest or self.receipt(key).digest)
+        version = self.students / key / (digest or self.receipts[key].digest)
         return sorted(path for path in version.glob("[!.]*") if path.is_file())
 
     def save_files(self, key: str, digest: str, files: dict[str, bytes]) -> None:
@@ -179,23 +178,19 @@ class Folder:
     def save_record(self, key: str, record: Record, conditions: str) -> None:
         save(self.students / key / "record.json", asdict(record) | {"conditions": conditions})
 
-    def copies(self, name: str) -> list[Path]:
-        """The copies of a sheet in history/, oldest first."""
-        return sorted(filter(_count, (self.path / "history").glob(f"{name}-*.csv")), key=_count)
+    def copies(self, name: str) -> dict[int, Path]:
+        """The copies of a sheet in history/ by their numbers, oldest first."""
+        paths = (self.path / "history").glob(f"{name}-*.csv")
+        endings = ((path.stem.removeprefix(f"{name}-"), path) for path in paths)
+        return dict(sorted((int(end), path) for end, path in endings if end.isdecimal()))
 
     def keep_copy(self, path: Path, name: str) -> Path:
         """Copy a sheet into history/, unless the latest copy of that name is the same."""
+        last = max(copies := self.copies(name), default=0)
+        if last and path.read_bytes() == copies[last].read_bytes():
+            return copies[last]
         (self.path / "history").mkdir(exist_ok=True)
-        copies = self.copies(name)
-        if copies and path.read_bytes() == copies[-1].read_bytes():
-            return copies[-1]
-        count = _count(copies[-1]) + 1 if copies else 1
-        return Path(shutil.copy2(path, self.path / f"history/{name}-{count}.csv"))
-
-
-def _count(copy: Path) -> int:
-    ending = copy.stem.rpartition("-")[2]
-    return int(ending) if ending.isdecimal() else 0
+        return Path(shutil.copy2(path, self.path / f"history/{name}-{last + 1}.csv"))
 
 
 def load(path: Path, latest: int = FORMAT) -> dict[str, Any]:

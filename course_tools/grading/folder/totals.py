@@ -1,84 +1,122 @@
 """Where each student stands, from their record and the hand marks; and marks.csv."""
 
-import unicodedata
-from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 from course_tools.files import write_whole
-from course_tools.grading.downloads.file_names import Student
-from course_tools.grading.folder.hand_marks import HandMark, HandMarks
-from course_tools.grading.folder.store import Folder, Settings
-from course_tools.grading.folder.versions import Receipt
+from course_tools.grading.folder.mark_sheets import CONFIRM, Place
+from course_tools.grading.folder.revisions import History, Source
+from course_tools.grading.folder.store import Folder
+from course_tools.grading.folder.versions import Receipt, contents_of, fingerprint
+from course_tools.grading.reading.proofs import with_macros
+from course_tools.grading.reading.work import find_work
+from course_tools.grading.records import Record
 from course_tools.grading.spreadsheets import as_csv, as_text, numeral
+from lecture_code.problems import problem_set
 
 _TWO_VERSIONS = "There are different versions of the work, and nothing shows which came last."
 _MARKS_AND_COPY = "marks.csv", "students/marks-as-written.csv"
 
 
-@dataclass(frozen=True, eq=False)
+class HandMark(NamedTuple):
+    """`mark` is None where none was given. It does not count while there is a `recheck` note."""
+
+    mark: float | None
+    comment: str
+    recheck: str
+    criteria: str
+    history: History
+
+    @property
+    def stale(self) -> bool:
+        return self.mark is not None and bool(self.recheck)
+
+
 class Standing:
-    """`marks` are in the set's order, with None for one not yet given. `reason` explains those."""
+    """One student's `marks`, in the set's order, with None for each that does not count yet.
 
-    receipt: Receipt
-    by_hand: dict[str, HandMark]
-    marks: dict[str, float | None]
-    status: Literal["graded", "pending", "held"]
-    reason: str = ""
+    The `status` is graded, pending or held. Only the first has a `total`, and the rest a `reason`.
+    """
+
+    def __init__(self, folder: Folder, receipt: Receipt, histories: dict[Place, History]) -> None:
+        self.folder, self.receipt, self.student = folder, receipt, receipt.student
+        record, self.by_hand, self.marks = self.record, {}, dict[str, float | None]()
+        for name in folder.settings.points:
+            automatic = record.problems[name].marks if name in record.problems else None
+            hand = self._hand_mark(name, histories[self.student.key, name], automatic)
+            if hand.mark is None:
+                self.marks[name] = None if name in record.doubts else automatic
+            else:
+                self.marks[name] = None if hand.stale else hand.mark
+            self.by_hand[name] = hand
+        self.status, self.reason = self._status(record)
+        total = round(sum(filter(None, self.marks.values())), 2)
+        self.total = total if self.status == "graded" else None
 
     @property
-    def student(self) -> Student:
-        return self.receipt.student
+    def record(self) -> Record:
+        """It is read each time, since a whole class's pictures would not fit in memory."""
+        return self.folder.record(self.student.key)
 
-    @property
-    def total(self) -> float | None:
-        return round(sum(filter(None, self.marks.values())), 2) if self.status == "graded" else None
+    def _status(self, record: Record) -> tuple[str, str]:
+        if self.receipt.rivals:
+            return "held", _TWO_VERSIONS
+        if not (waiting := [name for name, mark in self.marks.items() if mark is None]):
+            return "graded", ""
+        doubts = [record.doubts[name] for name in waiting if name in record.doubts]
+        if reason := " ".join([record.held, *doubts]).strip():
+            return "held", reason
+        stale = ", ".join(name for name in waiting if self.by_hand[name].stale)
+        unmarked = ", ".join(name for name in waiting if not self.by_hand[name].stale)
+        lists = {"Not yet marked": unmarked, "Changed since it was marked": stale}
+        return "pending", " ".join(f"{label}: {names}." for label, names in lists.items() if names)
+
+    def _hand_mark(self, question: str, history: History, automatic: float | None) -> HandMark:
+        """A mark stands for as long as its points, and all that its marker saw, are the same."""
+        entry, changes, digest = history.latest.entry, [], self.receipt.digest
+        if (award := entry.award).mark is not None:
+            shown = partial(self._shown, question)
+            if not any(one == digest or shown(one) == shown(digest) for one in history.works()):
+                changes.append("The work changed after this mark." if award.work else "")
+            elif award.work != digest:  # The marker would see the same, so the mark moves on.
+                entry = entry._replace(award=award._replace(work=digest))
+                history.add(entry, entry, Source("carried"))
+            if award.out_of != (now := self.folder.settings.points[question]):
+                changes.append(f"This mark was out of {award.out_of:g}, and is now out of {now}.")
+        if changes and automatic is not None:
+            changes.append(f"The automatic mark is now {numeral(automatic)}.")
+        recheck = " ".join(filter(None, [*changes, CONFIRM * bool(changes), entry.note]))
+        return HandMark(award.mark, entry.comment, recheck, award.criteria, history)
+
+    def _shown(self, question: str, digest: str) -> str:
+        """A fingerprint of a version's proof, its other text and pictures, and its attachments."""
+        if not (paths := self.folder.paths(self.student.key, digest)):
+            return digest
+        record, texts = _writing(self.folder.settings.set, tuple(paths)), []
+        if proof := record.proofs.get(question):
+            texts = [" ".join(text.split()) for text in (proof, *record.text, *with_macros(record))]
+        files = contents_of(path.read_bytes() for path in record.attachments(paths, question))
+        return fingerprint([files, *texts])
 
 
-def assessed(hand_marks: HandMarks) -> list[Standing]:
-    """Where every student stands, in order of name."""
-    receipts = sorted(hand_marks.receipts.values(), key=lambda one: _alphabetical(one.student))
-    return [_standing(receipt, hand_marks) for receipt in receipts]
+@lru_cache(maxsize=4)
+def _writing(set_name: str, paths: tuple[Path, ...]) -> Record:
+    """Read afresh, so that two versions are never compared as different releases read them."""
+    try:
+        work = find_work(problem_set(set_name), {path.name: path.read_bytes() for path in paths})
+    except Exception:  # Work that cannot be read is held, and its marker has only the files.
+        return Record()
+    return Record(file=work.file, proofs=work.proofs, text=work.text)
 
 
-def _alphabetical(student: Student) -> tuple[str, str]:
-    return unicodedata.normalize("NFKD", student.name).casefold(), student.id
-
-
-def _standing(receipt: Receipt, hand_marks: HandMarks) -> Standing:
-    record, by_hand, marks = hand_marks.folder.record(receipt.student.key), {}, {}
-    for name in hand_marks.settings.points:
-        automatic = record.problems[name].marks if name in record.problems else None
-        by_hand[name] = hand = hand_marks.get(receipt.student.key, name, automatic)
-        if hand.mark is None:
-            marks[name] = None if name in record.doubts else automatic
-        else:
-            marks[name] = None if hand.stale else hand.mark
-    if receipt.rivals:
-        return Standing(receipt, by_hand, marks, "held", _TWO_VERSIONS)
-    if None not in marks.values():
-        return Standing(receipt, by_hand, marks, "graded")
-    doubts = [why for name, why in record.doubts.items() if marks.get(name) is None]
-    if reason := " ".join([record.held, *doubts]).strip():
-        return Standing(receipt, by_hand, marks, "held", reason)
-    stale = [name for name in marks if by_hand[name].stale]
-    unmarked = [name for name, mark in marks.items() if mark is None and name not in stale]
-    lists = {"Not yet marked": unmarked, "Changed since it was marked": stale}
-    reason = " ".join(f"{label}: {', '.join(names)}." for label, names in lists.items() if names)
-    return Standing(receipt, by_hand, marks, "pending", reason)
-
-
-def write_marks(folder: Folder, settings: Settings, standings: list[Standing]) -> Path | None:
-    """Write marks.csv. If the old one had been edited, return where a copy of it was kept."""
-    path, written = (folder.path / name for name in _MARKS_AND_COPY)
-    kept = folder.keep_copy(path, path.stem) if has_edited_marks(folder) else None
-    rows = [["student", "student_id", "status", *settings.points, "total"]]
+def write_marks(folder: Folder, standings: list[Standing]) -> None:
+    rows = [["student", "student_id", "status", *folder.settings.points, "total"]]
     for one in standings:
         who = [as_text(one.student.name), as_text(one.student.id), one.status]
         rows.append([*who, *map(numeral, [*one.marks.values(), one.total])])
-    for target in (path, written):
-        write_whole(target, as_csv(rows))
-    return kept
+    for name in _MARKS_AND_COPY:
+        write_whole(folder.path / name, as_csv(rows))
 
 
 def has_edited_marks(folder: Folder) -> bool:

@@ -22,7 +22,7 @@ def write_autograder(set_name: str, out: Path, sandbox: Sandbox, seed_from: Path
     checked_set(set_name)
     seed = _kept_seed(out) if out.exists() else new_seed()
     if seed_from:
-        seed = Folder(seed_from).settings().seed
+        seed = Folder(seed_from).settings.seed
     needs = [line for line in requires("does-size-matter") or [] if not re.search(";.*extra", line)]
     here, job = Path(__file__).parent, f"{set_name} {sandbox.seconds:g} {sandbox.megabytes}"
     files = {
