@@ -138,7 +138,6 @@ def best_plan(view: View, n: int, method: str, k: int) -> str:
     return f"{plan.neurons:,} neurons · depth {plan.depth} · groups (number × size): {groups}"
 
 
-@cache
 def _finest(n: int, depth: int | None) -> float:
     """The finest tolerance that the library can prove for n factors in float64."""
     out_of_reach = 1e-15

@@ -32,7 +32,8 @@ def power(view: View, d: int, R: float, eps: float) -> str:
     values = net(x)
     title = f"x{style.superscript(d)} and its network"
     alt = f"The network's graph lies on that of x to the power {d}."
-    plots.target_panel(view, title, alt, x, x**d, values)
+    legend = {"target": style.TARGET, "network": style.NETWORK}
+    plots.target_panel(view, title, alt, x, x**d, values, legend=legend)
     error_panel(view, "Error", x, (values - x**d) / eps, "x")
     return readout(net, values - x**d)
 

@@ -60,6 +60,7 @@ def _monomial(term: tuple[int, ...]) -> str:
 def _draw_terms(ax: Axes, totals: dict[tuple[int, ...], int]) -> None:
     """A tile for each term, by degree, lit when its signs do not cancel."""
     tiles, corners = [], np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    # One row for degrees 0 and 1, one for degree 2, and two for degree 3.
     for y, count in [(0.875, 4), (0.625, 6), (0.375, 5), (0.125, 5)]:
         width = 1 / max(5, count)
         xs = 0.5 + width * (np.arange(count) - (count - 1) / 2)

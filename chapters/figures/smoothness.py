@@ -30,9 +30,7 @@ def _kink(r: int, x: Floats) -> Floats:
     "weights, and it narrows in proportion to the degree.",
     main_panel=1,
     f=Function(
-        "function f",
-        {"|x|": np.abs, "zigzag": lambda x: abs(abs(abs(x - 0.1) - 0.5) - 0.25)},
-        start="|x|",
+        "function f", {"|x|": np.abs, "zigzag": lambda x: abs(abs(abs(x - 0.1) - 0.5) - 0.25)}
     ),
     q=Slider("degree q", [2, 4, 8, 16, 32], start=8),
 )
@@ -112,7 +110,6 @@ def glued_taylor(view: View, f: Target, r: int, q: int) -> str:
     return f"{net.neurons} neurons in {net.depth} layers · error {error}"
 
 
-@cache
 def _size_and_error(smooth: bool, n: int, r: int, q: int) -> tuple[int, float]:
     """The neurons of Mhaskar's network or the hats of Yarotsky's, and the error at a kink."""
 

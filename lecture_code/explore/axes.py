@@ -19,12 +19,6 @@ class Axis:
     ticks: Any = None
     scale = "linear"
 
-    def settings(self, letter: str) -> dict[str, Any]:
-        """The arguments of `Axes.set` for this axis, whose letter is "x" or "y"."""
-        named = {"scale": self.scale, "label": self.label, "ticks": self.ticks}
-        given = {letter + name: value for name, value in named.items() if value is not None}
-        return {f"{letter}lim": (self.start, self.end), **given}
-
 
 class LogAxis(Axis):
     """An axis with a logarithmic scale."""

@@ -24,8 +24,13 @@ class Frame:
 
 def spelt_out(x: Axis | None = None, y: Axis | None = None, **settings: Any) -> dict[str, Any]:
     """A panel's settings, with `x` and `y` as arguments of `Axes.set`. A log y has a grid."""
-    across, up = x.settings("x") if x else {}, y.settings("y") if y else {}
-    return {"grid": isinstance(y, LogAxis), **across, **up, **settings}
+    implied: dict[str, Any] = {"grid": isinstance(y, LogAxis)}
+    for letter, axis in [("x", x), ("y", y)]:
+        if axis:
+            named = {"scale": axis.scale, "label": axis.label, "ticks": axis.ticks}
+            implied |= {letter + name: value for name, value in named.items() if value is not None}
+            implied[f"{letter}lim"] = axis.start, axis.end
+    return implied | settings
 
 
 class View:

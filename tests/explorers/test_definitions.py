@@ -217,6 +217,20 @@ def test_a_still_breaks_its_readout_between_items():
     assert stills._wrap("one item that is too long", 16) == ["one item that is", "too long"]
 
 
+@pytest.mark.parametrize("name", ["fresh", "multiply", "plots", "Slider"])
+def test_a_new_figure_is_found_by_its_name_unless_that_is_taken(name, tmp_path, monkeypatch):
+    text = f'@figure(\n    caption="A def (ε)."\n)\ndef {name}(view): ...\ndef helper(): ...\n'
+    (tmp_path / "mine.py").write_text(text, encoding="utf-8")
+    before = set(lc.explore.names())
+    monkeypatch.setattr(lc.explore, "__path__", [*lc.explore.__path__, str(tmp_path)])
+    monkeypatch.setattr(lc.explore, "_modules", lc.explore._modules.__wrapped__)
+    if name == "fresh":
+        assert set(lc.explore.names()) == before | {name}
+    else:
+        with pytest.raises(ImportError, match=f"lc.explore.{name} is already taken"):
+            lc.explore.names()
+
+
 def test_one_explorer_loads_neither_the_other_chapters_nor_pyplot():
     script = "import sys, lecture_code as lc; lc.explore.hunt().frame(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
