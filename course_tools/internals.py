@@ -61,6 +61,12 @@ def statement_number(env: BuildEnvironment, docname: str, kind: str, label: str)
     return env.toc_fignumbers.get(docname, {}).get(kind, {}).get(label, ())
 
 
+def renumber_statements(env: BuildEnvironment, docname: str) -> None:
+    """Number the page's exercises 1, 2, 3 and so on, and likewise each other kind."""
+    for numbers in env.toc_fignumbers.get(docname, {}).values():
+        numbers.update({label: (count,) for count, label in enumerate(numbers, start=1)})
+
+
 def switch_off_search(app: Sphinx) -> None:
     """Have Sphinx write no search index or search page of its own."""
     cast(Any, app.builder).search = False

@@ -226,6 +226,6 @@ def indexed(site):
     for path in site.glob("pagefind/fragment/*"):
         text = gzip.decompress(path.read_bytes()).decode()
         passage = json.loads(text[text.index("{") :])
-        address = re.sub(r"^/(.*)/\d+/(.*)\.html$", r"\1.html#\2", passage["url"])
+        address = re.sub(r"^/(.*)/\d+-(.*)\.html$", r"\1.html#\2", passage["url"])
         found[address] = f"{passage['meta']['title']} {passage['content']}"
     return found

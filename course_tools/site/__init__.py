@@ -9,10 +9,9 @@ from sphinx.application import Sphinx
 
 from course_tools import internals
 
-from . import docstrings, downloads, execution, folds, identity, launch, look, pages, search
+from . import downloads, execution, identity, launch, library, look, pages, search
 from .left_out import PlainReferences
 from .quick_checks import QuickCheck
-from .source import Source
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -23,13 +22,13 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_config_value("course_preview", False, "env")
     app.add_config_value("course_code_digest", "", "env")
     app.add_config_value("course_published_repository", "", "html")
-    app.add_directive("source", Source)
+    app.add_directive("source", library.Source)
     app.add_directive("quick-check", QuickCheck)
     app.add_post_transform(PlainReferences)
     app.add_html_theme("course", str(look.THEME))
     for script in ("course.js", "returning.js", "quick-checks.js"):
         app.add_js_file(script)
-    for styles in ("layout.css", "course.css", "quick-checks.css"):
+    for styles in ("common.css", "layout.css", "course.css", "quick-checks.css"):
         app.add_css_file(styles, priority=600)
 
     app.connect("config-inited", identity.read, priority=50)  # before the theme's options go
@@ -40,15 +39,16 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("builder-inited", _start_site)
     app.connect("env-before-read-docs", execution.run_in_parallel)
     app.connect("source-read", pages.read_set_from_its_definition)
-    app.connect("autodoc-process-docstring", docstrings.rewrite)
+    app.connect("autodoc-process-docstring", library.escape_docstring)
     app.connect("doctree-read", identity.retitle_front_page, priority=100)
     app.connect("doctree-read", pages.drop_comments)
     app.connect("doctree-read", pages.adopt_nodes)
     app.connect("env-updated", pages.write_every_page)
+    app.connect("env-get-updated", pages.number_each_page_from_one, priority=900)
     app.connect("doctree-resolved", pages.require_alt_text, priority=900)
     app.connect("html-page-context", look.finish_page, priority=550)
     # Last, since notebooks and slides are made from the boxes as Sphinx wrote them.
-    app.connect("html-page-context", folds.fold_page, priority=950)
+    app.connect("html-page-context", look.fold_page, priority=950)
     app.connect("build-finished", pages.fail_on_warnings, priority=1000)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -56,19 +56,17 @@ def setup(app: Sphinx) -> dict[str, bool]:
 def _start_site(app: Sphinx) -> None:
     """Add the steps that the printed book does without."""
     if app.builder.format == "html":
-        identity.copy_pictures(app)
         look.copy_assets(app)
     if app.builder.name == "html":
         internals.switch_off_search(app)
         app.connect("env-updated", pages.remove_stale_files)
         app.connect("env-updated", downloads.start_with_the_wheel)
         app.connect("html-page-context", downloads.write_notebook, priority=600)
-        app.connect("html-collect-pages", lambda app: [("search", {}, "search.html")])
+        app.connect("html-collect-pages", pages.further_pages)
         app.connect("build-finished", _finish_site)
 
 
 def _finish_site(app: Sphinx, error: Exception | None) -> None:
     if not error:
-        pages.write_index_redirect(app)
         downloads.write_zip(app)
         search.write_index(app)

@@ -1,12 +1,12 @@
 """Whose course this is: Jupyter Book's keys in `_config.yml`, for pages, slides and PDFs."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from bs4 import BeautifulSoup
 from docutils import nodes
+from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
@@ -15,8 +15,6 @@ TITLE, AUTHOR = "Does Size Matter?", "the Does Size Matter? contributors"
 JUPYTER_BOOKS_AUTHOR = "The Jupyter Book community"  # what a missing `author` is turned into
 LICENCES = "text under CC BY 4.0, code under the MIT licence"
 TALK = "follows a talk by Oscar I. Hernandez (2022)"
-OWN_LOGO = "_static/logo.svg"
-PICTURES = "_static/identity"
 PICTURE_KINDS = (".png", ".jpg", ".jpeg", ".svg", ".webp", ".gif", ".ico")
 
 
@@ -34,12 +32,12 @@ class Identity:
 
     @property
     def logo_url(self) -> str:
-        """From the top of the site."""
-        return f"{PICTURES}/logo{self.logo.suffix.lower()}" if self.logo else OWN_LOGO
+        """Where Sphinx puts it, from the top of the site. The theme has one of its own."""
+        return f"_static/{quote(self.logo.name)}" if self.logo else "_static/logo.svg"
 
     @property
     def favicon_url(self) -> str:
-        return f"{PICTURES}/icon{self.favicon.suffix.lower()}" if self.favicon else self.logo_url
+        return f"_static/{quote(self.favicon.name)}" if self.favicon else self.logo_url
 
     @property
     def notice(self) -> str:
@@ -69,7 +67,6 @@ def read(app: Sphinx, config: Config) -> None:
     # Sphinx refuses a year that is a number, or a list of authors.
     config.html_title = config.course_title = identity.title
     config.author, config.copyright = identity.author, identity.copyright
-    config.html_logo = config.html_favicon = None
     config.html_context = {**config.html_context, "identity": identity}
 
 
@@ -83,8 +80,7 @@ def _words(key: str, value: Any) -> str:
 
 def _html(key: str, value: Any) -> str:
     """With every tag closed, so that it cannot swallow the page."""
-    text = _words(key, value)
-    return str(BeautifulSoup(text, "html.parser")) if "<" in text else text
+    return LexborHTMLParser(f"<body>{_words(key, value)}").css("body")[0].inner_html or ""
 
 
 def _picture(key: str, name: Any, root: Path) -> Path | None:
@@ -96,15 +92,6 @@ def _picture(key: str, name: Any, root: Path) -> Path | None:
     if path.suffix.lower() not in PICTURE_KINDS:
         raise ConfigError(f"_config.yml: the {key} must be one of {', '.join(PICTURE_KINDS)}")
     return path
-
-
-def copy_pictures(app: Sphinx) -> None:
-    identity, site = app.config.course_identity, Path(app.outdir)
-    shutil.rmtree(site / PICTURES, ignore_errors=True)
-    for path, url in (identity.logo, identity.logo_url), (identity.favicon, identity.favicon_url):
-        if path:
-            (site / PICTURES).mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, site / url)
 
 
 def retitle_front_page(app: Sphinx, doctree: nodes.document) -> None:

@@ -1,11 +1,11 @@
 """Pages that `_toc.yml` leaves out. References to them become plain words; other dead ones fail."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 import nbformat
 from docutils import nodes
@@ -37,37 +37,29 @@ class PlainReferences(SphinxPostTransform):
     default_priority = 4  # before any extension tries to resolve them
 
     def run(self, **_: Any) -> None:
-        pages, labels = _names(Path(self.env.srcdir), frozenset(self.env.found_docs))
+        names = _names(Path(self.env.srcdir), frozenset(self.env.found_docs))
         for node in list(self.document.findall(pending_xref)):
             target = node["reftarget"]
             if node["reftype"] == "doc":
-                path = posixpath.join("/", posixpath.dirname(node["refdoc"]), target)
-                name = pages.get(posixpath.normpath(path)[1:])
+                target = urljoin(f"/{node['refdoc']}", target)
             elif node["refdomain"] == "doc":  # a Markdown link to a file
-                name = pages.get(target)
-            else:
-                name = labels.get(target) if node["refdomain"] not in ("cite", "py") else None
-            if name:
-                own_words = node[0].children if node["refexplicit"] else None
-                node.replace_self(nodes.inline("", "", *(own_words or _with_mathematics(name))))
+                target = f"/{target}"
+            if target in names and node["refdomain"] not in ("cite", "py"):
+                words = node[0].children if node["refexplicit"] else _with_formulas(names[target])
+                node.replace_self(nodes.inline("", "", *words))
 
 
 @cache
-def _names(root: Path, listed: frozenset[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """What to call each page that is left out, and each label that only such pages define."""
-    pages: dict[str, str] = {}
-    labels: dict[str, str] = {}
+def _names(root: Path, listed: frozenset[str]) -> dict[str, str]:
+    """What to call each target that only the pages that are left out define."""
+    names: dict[str, str] = {}
     kept: set[str] = set()
     for path in (path for pattern in PAGES for path in root.glob(pattern)):
         docname = path.relative_to(root).with_suffix("").as_posix()
-        text = _markdown(path)
-        title = f"“{found[1].strip() if (found := _TITLE.search(text)) else path.stem}”"
-        if docname in listed:
-            kept |= {label for label, _ in _labels(text, title)}
-        else:
-            pages[docname] = title
-            labels |= _labels(text, title)
-    return pages, {label: name for label, name in labels.items() if label not in kept}
+        targets = dict(_targets(docname, _markdown(path)))
+        names |= targets
+        kept |= set(targets if docname in listed else ())
+    return {target: name for target, name in names.items() if target not in kept}
 
 
 def _markdown(path: Path) -> str:
@@ -80,8 +72,10 @@ def _markdown(path: Path) -> str:
         return ""
 
 
-def _labels(text: str, page: str) -> Iterator[tuple[str, str]]:
-    """Each label that a page defines, with words for what it labels."""
+def _targets(docname: str, text: str) -> Iterator[tuple[str, str]]:
+    """The page's own path and each of its labels, with words for what they lead to."""
+    page = f"“{found[1].strip() if (found := _TITLE.search(text)) else Path(docname).name}”"
+    yield f"/{docname}", page
     for found in _TARGET.finditer(text):
         yield found["label"], f"“{found['title'].strip()}”" if found["title"] else page
     for found in _EQUATION.finditer(text):
@@ -93,6 +87,6 @@ def _labels(text: str, page: str) -> Iterator[tuple[str, str]]:
         yield found["label"], name
 
 
-def _with_mathematics(name: str) -> list[nodes.Node]:
+def _with_formulas(name: str) -> list[nodes.Node]:
     parts = enumerate(name.split("$"))
     return [nodes.math(part, part) if i % 2 else nodes.Text(part) for i, part in parts]

@@ -1,13 +1,15 @@
-"""The book's theme, with its type and its mathematics served from the site itself."""
+"""The book's theme: its type and mathematics, served from the site, and its changes to a page."""
 
 import re
 import shutil
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import uharfbuzz
 from fontTools.ttLib import TTFont
+from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -23,7 +25,7 @@ FONTS = {
 }
 # Latin, Greek, punctuation, superscripts and subscripts, arrows and operators.
 LETTERS = [(0x20, 0x17F), (0x391, 0x3C9), (0x2010, 0x209F), (0x2190, 0x2193), (0x2200, 0x226F)]
-REPLACED_STYLES = ("pygments.css", "proof.css", "exercise.css")
+WORD_WITH_FORMULA = re.compile(r'[^\s<>]*<span class="math [^<]*</span>[^\s<>]*')
 NUMBERED_LINK = re.compile(r'(href="[^"]*">)([\d.]+) ')
 HTML_FIXES = {"<p>Proof.": "<p><em>Proof.</em>", 'role="doc-biblioentry"': 'role="listitem"'}
 
@@ -34,7 +36,7 @@ def configure(app: Sphinx, config: Config) -> None:
     config.html_secnumber_suffix = " "
     config.html_permalinks_icon = "#"
     config.nb_ipywidgets_js = {}
-    config.mathjax_path = f"mathjax/{MATHJAX_SCRIPT}"
+    config.mathjax_path = config.html_context["mathjax_path"] = f"mathjax/{MATHJAX_SCRIPT}"
     config.mathjax3_config = {
         # The menu offers renderers that are not copied.
         "options": {"enableMenu": False},
@@ -71,17 +73,29 @@ def _subset_font(source: Path, target: Path) -> None:
 
 
 def finish_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
-    """Add the book's contents, mend the body, and drop replaced styles and the widgets' state."""
-    contents = context["toctree"](maxdepth=2, collapse=True, includehidden=True) or ""
-    contents = contents.replace('role="heading"', 'role="heading" aria-level="2"')
-    context["contents"] = NUMBERED_LINK.sub(r'\1<span class="number">\2</span> ', contents)
+    context["mark_numbers"] = partial(NUMBERED_LINK.sub, r'\1<span class="number">\2</span> ')
+    context["body"] = mended(context.get("body", ""))
+
+
+def mended(html: str) -> str:
+    """Also hold each formula to its word, or a line could start with the full stop after it."""
     for old, new in HTML_FIXES.items():
-        context["body"] = context.get("body", "").replace(old, new)
-    context["css_files"][:] = [
-        css for css in context["css_files"] if not str(css.filename).endswith(REPLACED_STYLES)
-    ]
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "widget-state" not in script.attributes.get("type", "")
-    ]
+        html = html.replace(old, new)
+    return WORD_WITH_FORMULA.sub(r'<span class="unbroken">\g<0></span>', html)
+
+
+def fold_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: Any) -> None:
+    """Make a solution, or any box of class `dropdown`, a `<details>`: closed with no script."""
+    page = LexborHTMLParser(f"<body>{context['body']}")
+    for box in reversed(page.css("div.admonition.dropdown")):  # one within another comes first
+        fold, words = page.create_node("details"), "Proof"  # which has no title
+        if (title := box.css_first(".admonition-title")) and title.parent == box:
+            title.unwrap_tags(["a"])  # a link would take the click from the bar
+            words = title.inner_html or ""
+            title.decompose()
+        for name, value in box.attributes.items():
+            fold.attrs[name] = value
+        fold.attrs["class"] = " ".join((box.attrs["class"] or "").replace("dropdown", "").split())
+        fold.inner_html = f'<summary class="admonition-title">{words}</summary>{box.inner_html}'
+        box.replace_with(fold)
+    context["body"] = page.css("body")[0].inner_html

@@ -3,6 +3,8 @@
 Working from the page, and not from its MyST source, gives the book's own numbers and references.
 """
 
+import base64
+import mimetypes
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,23 +21,24 @@ _DECORATION = "a.headerlink, .toctree-wrapper, script, style, .fn-bracket"
 
 
 def prose_between_cells(
-    page: LexborHTMLParser, link: Callable[[str], str], pictures: Mapping[str, str]
+    page: LexborHTMLParser, link: Callable[[str], str], pictures: Mapping[str, Path]
 ) -> list[str]:
     """The text before each code cell, and after the last. This takes `page` apart.
 
-    `link` gives the new address of a link, or "" for none. `pictures` has data URLs by file name.
+    `link` gives the new address of a link, or "" for none. `pictures` are packed into the text.
     """
     for node in reversed(page.css(_DECORATION)):
         node.decompose()
-    for anchor in page.css(".admonition-title a"):
-        anchor.unwrap()
+    for title in page.css(".admonition-title"):
+        title.unwrap_tags(["a"])
     for cell in page.css("div.cell"):
         cell.inner_html = CELL
     for anchor in page.css("a[href]"):
         anchor.attrs["href"], anchor.attrs["title"] = link(anchor.attrs["href"] or ""), ""
     for image in page.css("img[src]"):
-        source = image.attrs["src"] or ""
-        image.attrs["src"] = pictures.get(Path(source).name, source)
+        if path := pictures.get(Path(image.attrs["src"] or "").name):
+            data = base64.b64encode(path.read_bytes()).decode()
+            image.attrs["src"] = f"data:{mimetypes.guess_type(path)[0]};base64,{data}"
     converter = _Converter(
         wrap=True,
         wrap_width=None,

@@ -1,7 +1,5 @@
 """One page as a notebook that reads properly and runs by itself, away from the book."""
 
-import base64
-import mimetypes
 import posixpath
 import re
 from functools import partial
@@ -9,9 +7,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-import nbformat
 from docutils import nodes
-from nbformat import NotebookNode
+from nbformat import NotebookNode, validate
 from nbformat.v4 import new_markdown_cell, new_output
 from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
@@ -24,6 +21,7 @@ from course_tools.site.wheel import wheel_in
 
 FOLDER = "notebooks"
 WIDGET = "application/vnd.jupyter.widget-view+json"
+CITATION = ".bibtex-citation a[title]"  # whose tooltip is the whole entry
 
 
 def notebook_path(docname: str) -> str:
@@ -43,23 +41,18 @@ def take_away(app: Sphinx, docname: str, body: str, shown: list[int]) -> Noteboo
     address = app.config.html_baseurl
     install = first_cell(wheel_in(Path(app.outdir, FOLDER)), address and f"{address}{FOLDER}/")
     if is_executed(app, docname):
-        notebook.cells = [
-            install,
-            *_chapter_cells(app, docname, body, [notebook.cells[i] for i in shown]),
-        ]
-        _number_runs(notebook)
-        kept = ("kernelspec", "language_info")
-        notebook.metadata = {
-            key: notebook.metadata[key] for key in kept if key in notebook.metadata
-        }
+        cells = _chapter_cells(app, docname, body, [notebook.cells[i] for i in shown])
+        for key in set(notebook.metadata) - {"kernelspec", "language_info"}:
+            del notebook.metadata[key]
+        install.execution_count = 1
     else:
-        notebook.cells = [install, *(_relinked(app, docname, cell) for cell in notebook.cells)]
-    notebook.nbformat_minor = 5
+        cells = [_relinked(app, docname, cell) for cell in notebook.cells]
+    notebook.cells, notebook.nbformat_minor = [install, *cells], 5
     for position, cell in enumerate(notebook.cells):
         if is_executed(app, docname) or cell is install or "id" not in cell:
             cell.id = f"cell-{position}"
     notebook.cells.append(_credit(app.config.course_identity))
-    nbformat.validate(notebook)
+    validate(notebook)
     return notebook
 
 
@@ -95,22 +88,17 @@ def _relinked(app: Sphinx, docname: str, cell: NotebookNode) -> NotebookNode:
 def _chapter_cells(
     app: Sphinx, docname: str, body: str, code: list[NotebookNode]
 ) -> list[NotebookNode]:
-    """The page's prose, around its code cells."""
-    used = {name: path for path, name in app.builder.images.items() if name in body}
-    pictures = {name: _data_url(Path(app.srcdir, path)) for name, path in sorted(used.items())}
+    """The page's prose around its code cells, and then the works that it cites."""
     page = LexborHTMLParser(body)
+    cited = dict.fromkeys(f"- {link.attrs['title']}" for link in page.css(CITATION))
     in_folds = {cell.mem_id for cell in page.css(".dropdown div.cell")}
     folded = [cell.mem_id in in_folds for cell in page.css("div.cell")]
-    *before, last = prose_between_cells(page, partial(_address, app, docname), pictures)
-    cells = []
-    for prose, cell, is_folded in zip(before, code, folded, strict=True):
-        cells += [*_sections(prose), _code_cell(cell, is_folded)]
-    return [*cells, *_sections(last), *_sections(_references(app, docname))]
-
-
-def _data_url(path: Path) -> str:
-    data = base64.b64encode(path.read_bytes()).decode()
-    return f"data:{mimetypes.guess_type(path)[0]};base64,{data}"
+    pictures = {name: Path(app.srcdir, path) for path, name in app.builder.images.items()}
+    first, *later = prose_between_cells(page, partial(_address, app, docname), pictures)
+    cells = _sections(first)
+    for count, (cell, is_folded, prose) in enumerate(zip(code, folded, later, strict=True), 2):
+        cells += [_code_cell(cell, count, is_folded), *_sections(prose)]
+    return cells + _sections("## References\n\n" + "\n".join(cited) if cited else "")
 
 
 def _sections(prose: str) -> list[NotebookNode]:
@@ -118,18 +106,7 @@ def _sections(prose: str) -> list[NotebookNode]:
     return [new_markdown_cell(piece.strip()) for piece in pieces if piece.strip()]
 
 
-def _references(app: Sphinx, docname: str) -> str:
-    """The works that the page cites, since the book's list of them is not at hand."""
-    domain = app.env.domaindata["cite"]
-    cited = {
-        t.key for ref in domain["citation_refs"] if ref.docname == docname for t in ref.targets
-    }
-    entries = [c.formatted_entry for c in domain["citations"] if c.key in cited]
-    items = "".join(f"\n- {entry.text.render_as('plaintext')}" for entry in entries)
-    return items and f"## References\n{items}"
-
-
-def _code_cell(cell: NotebookNode, is_folded: bool) -> NotebookNode:
+def _code_cell(cell: NotebookNode, count: int, is_folded: bool) -> NotebookNode:
     """Fold what the page folds or leaves out. A widget's view is nothing without its kernel."""
     tags = cell.metadata.get("tags", [])
     hidden = {
@@ -147,14 +124,8 @@ def _code_cell(cell: NotebookNode, is_folded: bool) -> NotebookNode:
         cell.metadata.jupyter = hidden
     if is_folded:
         cell.metadata.update(cellView="form", collapsed=True)  # the same, for Colab
-    for output in cell.outputs:
-        output.get("data", {}).pop(WIDGET, None)
+    for part in (cell, *cell.outputs):
+        part.get("data", {}).pop(WIDGET, None)
+        if "execution_count" in part:
+            part.execution_count = count
     return cell
-
-
-def _number_runs(notebook: NotebookNode) -> None:
-    code = (cell for cell in notebook.cells if cell.cell_type == "code")
-    for count, cell in enumerate(code, start=1):
-        for holder in (cell, *cell.outputs):
-            if "execution_count" in holder:
-                holder.execution_count = count

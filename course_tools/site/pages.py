@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from html import escape
 from pathlib import Path
 
 from docutils import nodes
@@ -16,10 +15,6 @@ from course_tools import internals
 
 logger = logging.getLogger(__name__)
 MARK_OF_A_PAGE = b"data-content_root="  # from layout.html; a file of the instructor's lacks it
-REDIRECT = """<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,">
-<meta http-equiv="refresh" content="0; url={root}.html"><a href="{root}.html">{title}</a></html>
-"""
 
 
 def read_only_listed_pages(app: Sphinx, config: Config) -> None:
@@ -67,6 +62,14 @@ def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
     return env.found_docs
 
 
+def number_each_page_from_one(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Sphinx runs one count through all the pages that have no number, such as the laboratories."""
+    for docname in env.found_docs:
+        if not internals.chapter_number(env, docname):
+            internals.renumber_statements(env, docname)
+    return []
+
+
 def require_alt_text(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for image in doctree.findall(nodes.image):
         if image.get("alt", "") in ("", image["uri"]):
@@ -83,10 +86,10 @@ def remove_stale_files(app: Sphinx, env: BuildEnvironment) -> None:
         shutil.rmtree(Path(app.outdir, folder), ignore_errors=True)
 
 
-def write_index_redirect(app: Sphinx) -> None:
-    if app.config.root_doc != "index":
-        page = REDIRECT.format(title=escape(app.config.html_title), root=app.config.root_doc)
-        Path(app.outdir, "index.html").write_text(page, encoding="utf-8")
+def further_pages(app: Sphinx) -> list[tuple[str, dict[str, str], str]]:
+    """The search, and an index.html that leads to the front page."""
+    templates = {"search": "search.html", "index": "redirect.html"}
+    return [(name, {}, file) for name, file in templates.items() if name != app.config.root_doc]
 
 
 def fail_on_warnings(app: Sphinx, error: Exception | None) -> None:

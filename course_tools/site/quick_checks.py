@@ -15,7 +15,7 @@ from sphinx.util.docutils import SphinxDirective
 from course_tools.site.plain_math import plain_math
 
 FORMULA = re.compile(r"\$(.+?)\$")
-REPLY = re.compile(r"(Right|Wrong|Answer): +(\S.*)((?:\n+ +\S.*)*)\n*")
+REPLY = re.compile(r"(Right|Wrong|Answer): +(\S.*)((?:\n+ +\S.*)+)\s*")
 FORM = "Right: OPTION, Wrong: OPTION or Answer: NUMBER, with its explanation indented below"
 
 
@@ -29,15 +29,10 @@ class Reply(NamedTuple):
 
 def read_check(text: str) -> tuple[str, list[Reply]]:
     """The question and its replies. A slip raises ValueError."""
-    start = re.search(r"^(Right|Wrong|Answer):", text, re.MULTILINE | re.IGNORECASE)
-    if not start or not text[: start.start()].endswith("\n\n"):
+    question, *blocks = re.split(r"(?im)^(?=(?:Right|Wrong|Answer):)", text)
+    if not blocks or not question.endswith("\n\n"):
         raise ValueError(f"write the question, a blank line, and then each {FORM}")
-    question, rest, replies = text[: start.start()], text[start.start() :].rstrip(), []
-    while rest:
-        if not (found := REPLY.match(rest)) or not found[3]:
-            raise ValueError(f"cannot read '{rest.splitlines()[0]}': write {FORM}")
-        replies.append(Reply(found[1], found[2].strip(), " ".join(found[3].split())))
-        rest = rest[found.end() :]
+    replies = list(map(_read_reply, blocks))
     right = [reply.kind for reply in replies if reply.kind != "Wrong"]
     if len(right) != 1:
         raise ValueError(f"exactly one line must start Right: or Answer:, but {len(right)} do")
@@ -47,6 +42,12 @@ def read_check(text: str) -> tuple[str, list[Reply]]:
     if len(set(values)) < len(values):
         raise ValueError("two of its answers are the same, or agree to two significant figures")
     return question, replies
+
+
+def _read_reply(block: str) -> Reply:
+    if not (found := REPLY.fullmatch(block)):
+        raise ValueError(f"cannot read '{block.splitlines()[0]}': write {FORM}")
+    return Reply(found[1], found[2].strip(), " ".join(found[3].split()))
 
 
 def _as_compared(number: str) -> float:

@@ -18,8 +18,13 @@ def write_wheel(folder: Path, root: Path, pages: Collection[str]) -> Path:
 
     Its version ends in the time of the last edit, so that pip takes any change for an upgrade.
     """
+    # Imported late, when the build has put the course's own library on the path.
+    from lecture_code.problems.sets import FOLDER, SET_NAMES
+
     installed, (library, engine, figures) = metadata(DISTRIBUTION), library_folders()
-    places = {path: f"{SETS}/{path.name}" for path in _released_sets(pages)}
+    released = [FOLDER / f"{name}.py" for name in SET_NAMES if f"exercises/{name}" in pages]
+    shared_by_sets = FOLDER.glob("_[!_]*.py")
+    places = {path: f"{SETS}/{path.name}" for path in (*released, *shared_by_sets)}
     places |= {path: f"lecture_code/explore/{path.name}" for path in figures.glob("[!.]*.py")}
     places |= {
         path: path.relative_to(engine.parent).as_posix() for path in engine.rglob("[!.]*.py")
@@ -50,12 +55,3 @@ def wheel_in(folder: Path) -> Path:
     """The wheel that `write_wheel` put there."""
     (wheel,) = folder.glob("*.whl")
     return wheel
-
-
-def _released_sets(pages: Collection[str]) -> list[Path]:
-    """Their files, and those that sets share, whose names start with an underscore."""
-    # Imported late, when the build has put the course's own library on the path.
-    from lecture_code.problems.sets import FOLDER, SET_NAMES
-
-    released = [FOLDER / f"{name}.py" for name in SET_NAMES if f"exercises/{name}" in pages]
-    return [*released, *sorted(FOLDER.glob("_[!_]*.py"))]

@@ -8,20 +8,19 @@ from functools import partial
 
 from sphinx.application import Sphinx
 
-from course_tools.slides import cutting, decks, directives, links
+from course_tools.slides import cutting, decks, directives
 
 
 def setup(app: Sphinx) -> dict[str, int]:
-    app.add_node(directives.SlideNode)
-    app.add_directive("slide", directives.SlideDirective)
-    app.add_directive("slide-from", directives.SlideFromDirective)
-    app.add_directive("decks", links.Decks)
+    app.add_directive("slide", directives.Slide)
+    app.add_directive("slide-from", directives.SlideFrom)
+    app.add_directive("decks", directives.Decks)
+    app.connect("config-inited", lambda _, config: config.templates_path.extend(__path__))
     app.connect("doctree-read", directives.name_blocks)
-    app.connect("doctree-resolved", links.list_decks)
+    app.connect("doctree-resolved", decks.list_decks)
     app.connect("doctree-resolved", decks.take_slides, priority=900)
     # course_tools.site writes every page in every build. One process must do it, to keep them all.
-    book: dict[str, cutting.Page] = {}
-    app.connect("html-page-context", links.link_page)
-    app.connect("html-page-context", partial(decks.keep_page, book), priority=900)
-    app.connect("build-finished", partial(decks.write_decks, book))
-    return {"env_version": 3, "parallel_read_safe": True, "parallel_write_safe": False}
+    book: cutting.Book = {}
+    app.connect("html-page-context", partial(decks.keep_page, book), priority=560)
+    app.connect("html-collect-pages", partial(decks.collect_decks, book))
+    return {"env_version": 4, "parallel_read_safe": True, "parallel_write_safe": False}

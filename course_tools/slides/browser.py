@@ -4,10 +4,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Error, Page, sync_playwright
 
 NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = (
@@ -22,10 +21,8 @@ QUIET = (
 
 
 @contextmanager
-def chromium() -> Iterator["Browser"]:
+def chromium() -> Iterator[Browser]:
     """The first that starts of: a Chromium on PATH, Chrome, Edge, and Playwright's own."""
-    from playwright.sync_api import Error, sync_playwright
-
     routes: list[dict[str, Any]] = [
         {"executable_path": path} for path in map(shutil.which, NAMES) if path
     ]
@@ -47,7 +44,7 @@ def chromium() -> Iterator["Browser"]:
 
 
 @contextmanager
-def open_deck(browser: "Browser", deck: Path, faults: list[str]) -> Iterator["Page"]:
+def open_deck(browser: Browser, deck: Path, faults: list[str]) -> Iterator[Page]:
     """A deck, ready to show. Leaving adds its errors, and its requests to hosts, to `faults`."""
     requests = []
     with browser.new_page(viewport={"width": 1280, "height": 720}, offline=True) as page:

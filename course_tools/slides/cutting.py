@@ -1,11 +1,8 @@
 """Put one slide together from its own lines and the blocks that it picks."""
 
-import posixpath
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urljoin
 
 from docutils.nodes import make_id
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -23,17 +20,11 @@ class SlideError(ValueError):
         self.chapter = chapter
 
 
-@dataclass
 class Page:
     """A written page, and the slides that were taken out of it."""
 
-    docname: str
-    html: str
-    slides: list[SlideNode]
-
-    @cached_property
-    def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self.html)
+    def __init__(self, docname: str, html: str, slides: list[SlideNode]) -> None:
+        self.docname, self.tree, self.slides = docname, LexborHTMLParser(html), slides
 
     def block(self, name: str) -> LexborNode:
         """A copy of the block that has this `% as:` name, or else this label."""
@@ -46,14 +37,14 @@ class Page:
     def for_deck(self, html: str) -> LexborNode:
         """Parse one element of the page, with its addresses made right for a deck."""
         tree = LexborHTMLParser(html)
-        folder, name = posixpath.split(self.docname)
         for attribute in ("href", "src"):
             for tag in tree.css(f"[{attribute}]"):
-                address = tag.attrs[attribute] or ""
-                if not urlsplit(address).scheme:
-                    address = f"{name}.html{address}" if address.startswith("#") else address
-                    tag.attrs[attribute] = posixpath.normpath(posixpath.join("..", folder, address))
+                address = urljoin(f"/{self.docname}.html", tag.attrs[attribute])
+                tag.attrs[attribute] = f"..{address}" if address.startswith("/") else address
         return tree.css("body > *")[0]
+
+
+Book = dict[str, Page]  # every page, by its file's stem
 
 
 class Content(NamedTuple):
@@ -64,8 +55,7 @@ class Content(NamedTuple):
     notes: str
 
 
-def cut(slide: SlideNode, page: Page, book: dict[str, Page]) -> Content:
-    """`book` has every page, by its file's stem."""
+def cut(slide: SlideNode, page: Page, book: Book) -> Content:
     tree = page.for_deck(slide["html"])
     notes = (tree.css(".notes")[0].inner_html or "").strip()
     if "borrowed" in slide:
@@ -82,10 +72,10 @@ def cut(slide: SlideNode, page: Page, book: dict[str, Page]) -> Content:
         notes += verdict.html or ""
         verdict.decompose()
     body = "".join(column.html or "" for column in tree.css(".column"))
-    return Content(tree.css(".heading p")[0].inner_html or "", body, notes)
+    return Content(tree.css(".heading")[0].inner_html or "", body, notes)
 
 
-def _locate(target: str, page: Page, book: dict[str, Page]) -> tuple[Page, str]:
+def _locate(target: str, page: Page, book: Book) -> tuple[Page, str]:
     chapter, _, name = target.rpartition("/")
     if chapter and chapter not in book:
         raise SlideError(f"the book has no chapter '{chapter}'", chapter)

@@ -1,4 +1,4 @@
-"""Read `{slide}`, `{slide-from}` and `% as: NAME`."""
+"""Read `{slide}`, `{slide-from}`, `{decks}` and `% as: NAME`."""
 
 import re
 from typing import ClassVar
@@ -14,16 +14,26 @@ from sphinx.util.typing import OptionSpec
 logger = logging.getLogger(__name__)
 NAME_CLASS = "block--"
 BLOCK_NAME = re.compile(r"as:[ \t]*(?P<name>[\w-]+)")
-PICK = re.compile(r"@(?P<target>[\w:/-]+)( +(steps|code|output|\d+(-\d+)?))*")
-PAUSE, NEW_COLUMN, NOTES = ". . .", "||", "Notes:"
+PICK = re.compile(r"@[\w:/-]+( +(steps|code|output|\d+(-\d+)?))*")
+PICK_OR_PAUSE = re.compile(r"^(@.*| *\. \. \. *)$", re.MULTILINE)
+NEW_COLUMN = re.compile(r"^ *\|\| *$", re.MULTILINE)
 
 
 class SlideNode(nodes.General, nodes.Element):
     """A slide's heading, columns and notes. It leaves the doctree before any page is written."""
 
 
-class SlideDirective(SphinxDirective):
-    """Lay out one slide."""
+class DeckList(nodes.General, nodes.Element):
+    """Keeps a place for the table of decks, until every chapter has been read."""
+
+
+class Decks(SphinxDirective):
+    def run(self) -> list[nodes.Node]:
+        return [DeckList()]
+
+
+class Slide(SphinxDirective):
+    """Lay out one slide. Its argument is its title."""
 
     required_arguments = 1
     final_argument_whitespace = True
@@ -35,21 +45,17 @@ class SlideDirective(SphinxDirective):
     }
 
     def run(self) -> list[nodes.Node]:
-        title = self.arguments[0]
-        lines = list(self.content)
-        start = next((i for i, line in enumerate(lines) if line.startswith(NOTES)), None)
-        if start is None:
+        [title] = self.arguments
+        shown, has_notes, notes = "\n".join(["", *self.content]).partition("\nNotes:")
+        if not has_notes:
             logger.warning(f"slide '{title}' has no 'Notes:' line", location=self.get_location())
-            start = len(lines)
-        notes = "\n".join(lines[start:]).removeprefix(NOTES).strip().splitlines()
         heading, messages = self.state.inline_text(title, self.lineno)
-        picks = [found["target"] for found in map(PICK.match, lines[:start]) if found]
-        slide = self.slide(nodes.make_id(title), notes, picks)
-        slide += nodes.container("", nodes.paragraph("", "", *heading), classes=["heading"])
-        slide += self.columns(lines[:start])
+        slide = self.slide(nodes.make_id(title), notes.strip(), re.findall(r"\n@(\S+)", shown))
+        slide += nodes.paragraph("", "", *heading, classes=["heading"])
+        slide += map(self.column, NEW_COLUMN.split(shown))
         return [slide, *messages]
 
-    def slide(self, name: str, notes: list[str], targets: list[str]) -> SlideNode:
+    def slide(self, name: str, notes: str, targets: list[str]) -> SlideNode:
         """Also note the chapters that it borrows from, since it is dropped if one is left out."""
         sources = self.env.metadata[self.env.docname].setdefault("slide_sources", [])
         sources.append([target.rpartition("/")[0] for target in targets])
@@ -58,45 +64,35 @@ class SlideDirective(SphinxDirective):
         slide += nodes.container("", *self.markdown(notes), classes=["notes"])
         return slide
 
-    def columns(self, lines: list[str]) -> list[nodes.container]:
-        columns = [nodes.container(classes=["column"])]
-        prose: list[str] = []
-        for line in lines:
-            text = line.strip()
-            if text not in (PAUSE, NEW_COLUMN) and not line.startswith("@"):
-                prose.append(line)
-                continue
-            columns[-1] += self.markdown(prose)
-            prose = []
-            if text == NEW_COLUMN:
-                columns.append(nodes.container(classes=["column"]))
-            else:
-                html = '<hr class="pause">' if text == PAUSE else self.pick(text)
-                columns[-1] += nodes.raw("", html, format="html")
-        columns[-1] += self.markdown(prose)
-        return columns
+    def column(self, text: str) -> nodes.container:
+        column = nodes.container(classes=["column"])
+        for place, piece in enumerate(PICK_OR_PAUSE.split(text)):
+            column += self.mark(piece.strip()) if place % 2 else self.markdown(piece)
+        return column
 
-    def pick(self, line: str) -> str:
-        """A placeholder for the block, which is filled once every page has been written."""
+    def mark(self, line: str) -> nodes.raw:
+        """A pause, or a placeholder for a block, to be filled once every page has been written."""
+        if line == ". . .":
+            return nodes.raw("", '<hr class="pause">', format="html")
         if not PICK.fullmatch(line):
             raise self.error(
                 f"cannot read '{line}': write @NAME, then any of steps, code, output "
                 "or block numbers such as 1-2"
             )
-        return f"<div data-pick>{line.removeprefix('@')}</div>"
+        return nodes.raw("", f"<div data-pick>{line.removeprefix('@')}</div>", format="html")
 
-    def markdown(self, lines: list[str]) -> list[nodes.Node]:
+    def markdown(self, text: str) -> list[nodes.Node]:
         holder = nodes.container()
-        self.state.nested_parse(StringList(lines), self.content_offset, holder)
+        self.state.nested_parse(StringList(text.splitlines()), self.content_offset, holder)
         return list(holder.children)
 
 
-class SlideFromDirective(SlideDirective):
+class SlideFrom(Slide):
     """Borrow the slide CHAPTER/NAME. The content, if any, replaces its notes."""
 
     def run(self) -> list[nodes.Node]:
-        source = self.arguments[0]
-        slide = self.slide(source.replace("/", "-"), list(self.content), [source])
+        [source] = self.arguments
+        slide = self.slide(source.replace("/", "-"), "\n".join(self.content), [source])
         slide["borrowed"] = source
         return [slide]
 

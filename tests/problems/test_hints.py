@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from course_tools.problems.notebooks import notebook
-from course_tools.site.passages import passages
+from course_tools.site.search import passages
 from lecture_code.problems import problem_set
 from lecture_code.problems.selfcheck import attempt, report
 

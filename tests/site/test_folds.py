@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from course_tools.site.folds import folded
+from course_tools.site.look import fold_page
 
 
 @pytest.fixture
@@ -67,7 +67,9 @@ def test_a_link_to_a_solution_opens_it(chapter, open_page):
 def test_a_proof_gets_a_bar_and_a_fold_may_hold_another():
     inner = '<div class="proof admonition dropdown" id="p"><p>a &lt; b</p></div>'
     title = '<p class="admonition-title">To <a href="#x"><em>it</em></a></p>'
-    assert folded(f'<div class="dropdown admonition">{title}{inner}</div>') == (
+    context = {"body": f'<div class="dropdown admonition">{title}{inner}</div>'}
+    fold_page(None, "page", "page.html", context, None)
+    assert context["body"] == (
         '<details class="admonition"><summary class="admonition-title">To <em>it</em></summary>'
         '<details class="proof admonition" id="p"><summary class="admonition-title">Proof</summary>'
         "<p>a &lt; b</p></details></details>"

@@ -71,6 +71,8 @@ def test_each_still_does_what_we_rely_on(tmp_path):
     assert internals.warning_count(app) == warnings.getvalue().count("WARNING:") > 0
     assert [internals.chapter_number(app.env, name) for name in ("index", "sums")] == [(), (1,)]
     assert internals.statement_number(app.env, "sums", "table", "empty") == (1, 1)
+    internals.renumber_statements(app.env, "sums")
+    assert internals.statement_number(app.env, "sums", "table", "empty") == (1,)
     assert "1 + 1" in internals.saved_notebook_path(app, "sums").read_text()
     assert internals.read_notebook(app, tmp_path / "index.md") is None
     result = internals.run_notebook(app, internals.read_notebook(app, tmp_path / "sums.md"), out)

@@ -99,7 +99,7 @@ def test_a_mistyped_reference_still_fails(citing, course):
 
 
 def test_every_label_that_the_book_refers_to_has_words():
-    _, labels = _names(ROOT, frozenset())
+    labels = _names(ROOT, frozenset())
     text = "".join(path.read_text("utf-8") for path in ROOT.glob("chapters/*.md"))
     used = re.findall(r"\{(?:prf:ref|ref|eq|numref)\}`(?:[^`]*<)?([^`<>]+)>?`", text)
     assert used

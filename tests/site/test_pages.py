@@ -163,6 +163,15 @@ def test_the_theme_is_the_systems_until_one_is_chosen(site, open_page):
     assert page.get_attribute("html", "data-theme") == "dark"
 
 
+def test_every_reload_from_the_disk_finds_the_theme_and_keeps_the_next(built_toy, open_page):
+    """Chromium may give a script that asks for it too early an empty store that keeps nothing."""
+    page = open_page(built_toy.site / "chapters/index.html", color_scheme="light")
+    for theme in ["dark", "light"] * 10:
+        page.get_by_role("button", name="Dark mode").click()
+        page.reload()
+        assert page.get_attribute("html", "data-theme") == theme
+
+
 def test_search_works_from_the_menu_of_a_phone(site, open_page):
     page = open_page(site / "chapters/references.html", **PHONE)
     assert not page.is_visible("nav.contents")

@@ -1,6 +1,9 @@
-"""What a reader of the real book notices: their place after a reload, and the bibliography."""
+"""What a reader of the real book notices: their place after a reload, numbers, and layout."""
+
+import re
 
 import pytest
+from playwright.sync_api import expect
 from toy_course import serving
 
 SETTLED = """async () => {
@@ -41,3 +44,26 @@ def test_nothing_is_printed_over_an_entry_of_the_bibliography(site, open_page):
     page = open_page(site / "chapters/references.html")
     assert page.locator("div.citation > p").count() > 20
     assert page.locator("div.citation > :not(p):visible").count() == 0
+
+
+def test_the_syllabus_fits_a_phone(site, open_page):
+    page = open_page(site / "chapters/syllabus.html", viewport={"width": 375, "height": 700})
+    page.evaluate("document.fonts.ready")
+    hidden = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
+    assert page.eval_on_selector_all("article table", hidden) == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["lab-stencils", "lab-approximation"])
+def test_a_laboratory_counts_from_one_and_holds_nothing_for_the_instructor(site, name):
+    for file in (f"chapters/{name}.html", f"notebooks/chapters/{name}.ipynb"):
+        text = (site / file).read_text("utf-8")
+        assert set(re.findall(r"Exercise (\d+)", text)) == set("1234")
+        assert "For the instructor" not in text
+
+
+def test_a_formula_that_is_wider_than_its_line_scrolls_until_there_is_room(built_toy, open_page):
+    page = open_page(built_toy.site / "chapters/first.html")
+    word = page.locator(".unbroken", has_text="y").first
+    for width, overflow in (("40px", "auto"), ("auto", "visible")):
+        page.locator("article").evaluate("(text, width) => text.style.width = width", width)
+        expect(word).to_have_css("overflow-x", overflow)

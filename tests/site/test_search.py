@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_course import indexed, serving
 
-from course_tools.site.passages import Passage, passages
 from course_tools.site.plain_math import plain_math
+from course_tools.site.search import Passage, passages
 
 HITS = """items => items.map(item => ({
   href: item.querySelector("a").getAttribute("href"),

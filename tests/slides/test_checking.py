@@ -66,5 +66,4 @@ def test_the_command_visits_borrowed_slides_and_names_those_left_out(toy, course
     result = course("slides", "talk", "--course", root)
     assert result.returncode == 1
     assert "left out: slide 'squares-theorem': the book has no chapter 'squares'" in result.stdout
-    pictures = {path.name for path in root.glob("_build/slides/*")}
-    assert pictures == {"talk-01.png", "talk-sheet-1.png"}
+    assert [path.name for path in root.glob("_build/slides/talk/*")] == ["01.png"]

@@ -1,26 +1,12 @@
 // Make the slides ready to show: typeset the maths, number the steps and fit the type.
 "use strict";
 
-window.MathJax = {
-  chtml: { matchFontHeight: false },
-  options: { enableMenu: false },
-  startup: { typeset: false },
-};
+window.MathJax = { chtml: { matchFontHeight: false }, options: { enableMenu: false } };
 
 async function layOutSlides() {
   const TYPE_SIZES = [36, 34, 32, 30, 28, 26, 25, 24];
   const PATIENCE = 15_000; // milliseconds, after which another font must do
   const all = (root, selector) => [...root.querySelectorAll(selector)];
-
-  // A browser may break a line on either side of a formula, and so begin one with a full stop.
-  function keepWithPunctuation(formula) {
-    const { previousSibling: before, nextSibling: after } = formula;
-    const word = document.createRange();
-    word.selectNode(formula);
-    if (before instanceof Text) word.setStart(before, before.data.search(/\S*$/));
-    if (after instanceof Text) word.setEnd(after, after.data.search(/\s|$/));
-    word.surroundContents(Object.assign(document.createElement("span"), { className: "unbroken" }));
-  }
 
   // The rows of a formula or table, the items of a list, or the blocks of a box.
   function stepsOf(block) {
@@ -74,13 +60,7 @@ async function layOutSlides() {
 
   // Nothing here waits for a picture, which may never come. Its room does not depend on it.
   all(document, "img").forEach((image) => (image.loading = "eager"));
-  all(document, ".frame span.math").forEach(keepWithPunctuation);
-  try {
-    await MathJax.startup.promise;
-    await MathJax.typesetPromise();
-  } catch (error) {
-    console.error(error); // a deck with raw TeX is better than none
-  }
+  await MathJax.startup?.promise.catch(console.error); // a deck with raw TeX is better than none
   document.body.getBoundingClientRect(); // laying the page out asks for its fonts
   const fonts = [...document.fonts].filter((font) => font.status === "loading");
   await Promise.race([

@@ -2,41 +2,21 @@
 (() => {
   const root = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const chosen = {
-    // A browser may refuse storage, and the choice then lasts for this page only.
-    get: () => { try { return localStorage.getItem("theme"); } catch { return null; } },
-    set: (theme) => { try { localStorage.setItem("theme", theme); } catch {} },
-  };
+  let chosen; // A browser may refuse storage, and the reader's choice then lasts for this page only.
+  try { chosen = localStorage.getItem("theme"); } catch {}
 
-  function showTheme(theme = chosen.get() ?? (system.matches ? "dark" : "light")) {
-    root.dataset.theme = theme;
-    document.querySelector(".theme-switch")?.setAttribute("aria-pressed", theme === "dark");
-  }
-
-  // A line may break on either side of a formula, and strand a comma or a bracket. Move those inside.
-  function keepPunctuationWithFormulas() {
-    for (const formula of document.querySelectorAll("article span.math")) {
-      const { previousSibling: before, nextSibling: after } = formula;
-      const opening = before?.nodeValue?.match(/[(“]+$/);
-      const closing = after?.nodeValue?.match(/^[.,;:?!)”]+/);
-      if (opening) formula.prepend(before.splitText(opening.index));
-      if (closing) {
-        after.splitText(closing[0].length);
-        formula.append(after);
-      }
-    }
+  function showTheme() {
+    root.dataset.theme = chosen ?? (system.matches ? "dark" : "light");
+    document.querySelector(".theme-switch")?.setAttribute("aria-pressed", root.dataset.theme === "dark");
   }
 
   // A formula in a line cannot break, so a long one scrolls; and what scrolls takes the keyboard.
   function letWideThingsScroll() {
-    for (const formula of document.querySelectorAll("article span.math")) {
-      const room = formula.closest("p, li, dd, article").clientWidth;
-      if (!formula.closest("table")) {
-        const punctuation = 12; // pixels
-        formula.classList.toggle("wide", formula.firstElementChild?.offsetWidth + punctuation > room);
-      }
+    for (const word of document.querySelectorAll("article .unbroken:not(table *)")) {
+      const room = word.closest("p, li, dd, article").clientWidth;
+      word.classList.toggle("wide", Math.max(word.offsetWidth, word.scrollWidth) > room);
     }
-    for (const box of document.querySelectorAll("article :is(pre, table, .math, mjx-container)")) {
+    for (const box of document.querySelectorAll("article :is(pre, table, .unbroken, mjx-container)")) {
       const scrolls = getComputedStyle(box).overflowX === "auto" && box.scrollWidth > box.clientWidth;
       if (scrolls) box.tabIndex = 0;
       else box.removeAttribute("tabindex");
@@ -44,14 +24,14 @@
   }
 
   showTheme();
-  system.addEventListener("change", () => showTheme());
+  system.addEventListener("change", showTheme);
 
-  addEventListener("DOMContentLoaded", () => {
+  addEventListener("DOMContentLoaded", async () => {
     showTheme();
     document.querySelector(".theme-switch").addEventListener("click", () => {
-      const theme = root.dataset.theme === "dark" ? "light" : "dark";
-      chosen.set(theme);
-      showTheme(theme);
+      chosen = root.dataset.theme === "dark" ? "light" : "dark";
+      try { localStorage.setItem("theme", chosen); } catch {}
+      showTheme();
     });
 
     const menu = document.querySelector(".menu-switch");
@@ -66,12 +46,8 @@
     });
 
     // The article changes size when the window does, and when a solution is unfolded.
-    const typeset = window.MathJax?.startup?.promise ?? Promise.resolve();
-    typeset.then(() => {
-      keepPunctuationWithFormulas();
-      letWideThingsScroll();
-      const later = () => requestAnimationFrame(letWideThingsScroll);
-      new ResizeObserver(later).observe(document.querySelector("article"));
-    });
+    await window.MathJax?.startup?.promise;
+    const later = () => requestAnimationFrame(letWideThingsScroll);
+    new ResizeObserver(later).observe(document.querySelector("article"));
   });
 })();

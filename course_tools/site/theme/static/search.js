@@ -62,7 +62,7 @@
   }
 
   function item({ raw_url: path, meta, excerpt }) {
-    const [, page, anchor] = path.match(/^\/(.*)\/\d+\/([^/]*)\.html$/);
+    const [, page, anchor] = path.match(/^\/(.*)\/\d+-([^/]*)\.html$/);
     const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
     const entry = make("li");
     entry.append(make("a", { href: `${page}.html#${anchor}`, textContent: meta.title }));

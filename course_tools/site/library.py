@@ -1,15 +1,21 @@
-"""The `{source}` directive: print a function of the library, so that no chapter keeps a copy."""
+"""Show the library in the book, so that no chapter keeps a copy: its source and its docstrings."""
 
 import ast
 import inspect
 import pkgutil
+import re
 import textwrap
 from collections.abc import Callable
+from typing import Any
 
 from docutils import nodes
+from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 WIDEST = 79  # columns that fit a page and a slide
+EXAMPLE = re.compile(r"^( *>>>(?:.+\n?)+)", re.MULTILINE)
+CODE_OR_MARKUP = re.compile(r"`([^`\n]+)`|(?<![\w*])\*[A-Za-z][\w ,-]*\w\*(?![\w*])|([|*_\\])")
+BEFORE_NEW_INDENT = re.compile(r"^( *)\S.*\n(?!\1\S)", re.MULTILINE)
 
 
 def listing(function: Callable) -> str:
@@ -26,7 +32,7 @@ def listing(function: Callable) -> str:
 
 
 class Source(SphinxDirective):
-    """Its argument is a dotted name, such as lecture_code.multiplication.four_neurons."""
+    """Print the function with a dotted name, such as lecture_code.multiplication.four_neurons."""
 
     required_arguments = 1
 
@@ -43,3 +49,18 @@ class Source(SphinxDirective):
         if max(map(len, text.splitlines())) > WIDEST:
             raise self.error(f"{name} has a line of more than {WIDEST} columns, too wide to print")
         return [nodes.literal_block(text, text, language="python")]
+
+
+def escape_docstring(app: Sphinx, kind: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+    """Turn plain text, with `code`, *emphasis* and examples, into reStructuredText."""
+    pieces = EXAMPLE.split("\n".join(lines))
+    prose = (CODE_OR_MARKUP.sub(_escape, piece) for piece in pieces[::2])
+    pieces[::2] = [BEFORE_NEW_INDENT.sub(r"\g<0>\n", piece) for piece in prose]
+    lines[:] = "\n".join(pieces).split("\n")
+
+
+def _escape(match: re.Match[str]) -> str:
+    code, sign = match.groups()
+    if code:
+        return rf"\ ``{code}``\ "
+    return "\\" + sign if sign else match[0]
