@@ -285,7 +285,7 @@ class Network:
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         """A notebook shows a network as a picture. Only then is matplotlib loaded."""
-        return import_module("lecture_code.explore.card").mime_bundle(self)
+        return import_module("lecture_code.explore.diagram").mime_bundle(self)
 
 
 def _adder(a: Network, b: Network, sign: int) -> Network:

@@ -1,4 +1,4 @@
-"""The diagram of a network, from four neurons to thousands and at any depth."""
+"""The diagram of a network of any size, and the card by which a network shows itself."""
 
 import itertools
 from collections.abc import Sequence
@@ -13,13 +13,18 @@ from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
-from lecture_code.explore import plots, style
+from lecture_code.explore import plots, stills, style
+from lecture_code.explore.definition import Explorer
+from lecture_code.explore.view import View
 from lecture_code.network import Network
+from lecture_engine.arguments.boxes import describe_box
+from lecture_engine.layers.weights import format_name
 
 DOT = Path.circle(radius=0.5)  # drawn as a collection, which is quicker than `ax.scatter`
 MOST_ROWS = 16  # a wider layer shows its first and last neurons, with dots between
 MIDDLE = 0.56  # the height on the panel about which layers are centred
 COLUMNS_PER_INCH = 2.6  # a deeper network shows its first and last layers
+NOTHING_KNOWN = "no error bound, float64"  # true of any bare weights, so a card leaves it out
 
 
 def draw_network(
@@ -115,3 +120,29 @@ def join(ax: Axes, xs: Any, ys: Any, strengths: NDArray[Any], grey: bool = False
         dashes: Any = (0, (3, 1.5)) if sign < 0 and crowding > 0.9 else "solid"
         lines = LineCollection(edges, colors=colours, lw=1.4 * crowding, linestyle=dashes)
         ax.add_collection(lines, autolim=False)
+
+
+def mime_bundle(net: Network) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A network's card for a notebook: its diagram, size and bound, as a picture and in words."""
+    neurons = style.count(net.neurons, f"{net.activation.name} neuron")
+    size = f"{neurons} in {style.count(net.depth, 'hidden layer')}"
+    box = "" if net.box is None else f" on {describe_box(net.box)}"
+    if net.bound is not None:
+        error = f"proved error ≤ {style.upper(net.bound)}{box}"
+    elif net.measured is not None:
+        error = f"measured error {style.number(net.measured)}{box}"
+    else:
+        error = "no error bound"
+    error += f", {format_name(net.bits)}"
+    inches = 4.4, 2.5 if max(net.widths, default=0) <= 8 else 3.2
+
+    def card(view: View) -> None:
+        ax = view.panel(size, alt=size, size=inches, **plots.BLANK)
+        inputs = [f"x{style.subscript(i + 1)}" for i in range(net.n)] if net.n <= 12 else []
+        draw_network(ax, net, inputs=inputs, output="N")
+        if error != NOTHING_KNOWN:
+            ax.text(0.5, -0.04, error, ha="center", va="top")
+
+    (picture,) = Explorer(card, "", {}).frame().pictures
+    words = f"network of {size}; {error}"
+    return stills.bundle(picture, f"<{words}>", alt=f"Diagram of a {words}.")

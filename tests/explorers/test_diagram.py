@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import lecture_code as lc
-from lecture_code.explore import card, style
+from lecture_code.explore import style
 from lecture_code.explore.diagram import DOT, draw_network
 
 
@@ -75,7 +75,7 @@ def test_a_network_shows_its_diagram_size_and_bound(build, words):
 def test_bare_weights_are_drawn_without_a_word_on_errors():
     def ink(bits):
         net = lc.Network([([[1.0]], [0.0]), ([[1.0]], [0.0])], "tanh", bits=bits)
-        picture = Image.open(io.BytesIO(base64.b64decode(card.mime_bundle(net)[0]["image/png"])))
+        picture = Image.open(io.BytesIO(base64.b64decode(net._repr_mimebundle_()[0]["image/png"])))
         return (np.asarray(picture.convert("L"))[-picture.height // 10 :] < 100).sum()
 
     assert ink(53) < ink(24) / 2
