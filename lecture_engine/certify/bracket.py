@@ -9,7 +9,7 @@ from ..formulas.recording import NotAFormula
 from ..formulas.sampling import describe
 from ..numbers.rounding import UP
 from .cells import Cells
-from .difference import NETWORK, TARGET, Difference, Values
+from .difference import NETWORK, TARGET, Difference
 
 EASY_WORK = 2e8  # until this much is spent we aim for a bracket of 5%, and after that of 45%
 
@@ -66,17 +66,17 @@ class Bracket:
         negligible = self.slack / 2 * (self.eps or self.lower)
         return negligible, max(negligible, (self.goal - self.lower) / 4)
 
-    def look(self, X: np.ndarray, bits: int) -> Values:
-        """Raise the lower bound, if e is larger at one of these points."""
-        values = self.e.at(X, bits)
-        if not (finite := np.isfinite(values.sides[TARGET])).all():
+    def look(self, X: np.ndarray, bits: int) -> np.ndarray:
+        """Raise the lower bound, if e is larger at a column of X. Returns each side's rounding."""
+        centre, radii = self.e.at(X, bits)
+        if not (finite := np.isfinite(radii[TARGET]).all(axis=0)).all():
             raise singularity(TARGET, "at", X[:, finite.argmin()])
-        if self.e.net.bits <= 53 and not (finite := np.isfinite(values.centre).all(axis=0)).all():
+        if self.e.net.bits <= 53 and not (finite := np.isfinite(centre).all(axis=0)).all():
             raise singularity(NETWORK, "at", X[:, finite.argmin()])
-        least = np.fmax(abs(values.centre) - values.radius, 0).max(axis=0) / UP  # |e| reaches this
+        least = np.fmax(abs(centre) - radii.sum(axis=0), 0).max(axis=0) / UP  # |e| reaches this
         if least.max() > self.lower:
             self.lower, self.where = float(least.max()), X[:, least.argmax()]
-        return values
+        return radii.max(axis=1)
 
     def unfinished(self, cells: Cells, final: Any = False) -> np.ndarray:
         """Close the cells that meet the goal or are `final`, and mark the others."""

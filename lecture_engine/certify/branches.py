@@ -11,7 +11,7 @@ import numpy as np
 
 from ..formulas.elementary import ROOTS
 from ..formulas.formulas import Formula
-from .enclosures import Enclosure
+from .forms import Enclosure
 from .intervals import Interval
 from .steps import METHODS, run
 
@@ -22,17 +22,16 @@ SHORTFALL = 2.0**-40  # and either by at most this, or on a cell where it is no 
 Assumed = list[tuple[np.ndarray, np.ndarray]]  # in each column: a switch's number, and its sign
 
 
-def at_points(f: Formula, x: Interval) -> tuple[np.ndarray, np.ndarray]:
-    """f's outputs as balls, in every column even where one is a constant."""
-    zero, balls = np.zeros(x.low.shape[1]), [y.ball() for y in enclose(f, x)]
-    return np.vstack([c + zero for c, _ in balls]), np.vstack([r + zero for _, r in balls])
+def at_points(f: Formula, x: Any) -> list[np.ndarray]:
+    """f as balls: centres and radii, with a row for each output."""
+    return [np.vstack(parts) for parts in zip(*(y.ball() for y in enclose(f, x)), strict=True)]
 
 
 def enclose(f: Formula, x: Any) -> list:
     """As `run`, but case by case if x is an `Interval` or an `Enclosure`."""
     if isinstance(x, Interval | Enclosure) and f.names & {"compare", *ROOTS}:
         return _by_cases(f, x, [])
-    return run(f, x)
+    return run(f, x, x.shape[1])
 
 
 def branches_meet(f: Formula, x: Interval) -> bool:
@@ -46,7 +45,7 @@ def _by_cases(f: Formula, x: Any, assumed: Assumed) -> list:
     outputs, switches = [values[i] for i in f.results], _numbers(f, "switch")
     if "compare" not in f.names or not switches or len(assumed) == MAX_ASSUMED:
         return outputs
-    undecided = np.vstack([np.less(*_ends(values[i])) for i in switches])
+    undecided = np.vstack([values[i].low < values[i].high for i in switches])
     if not (split := undecided.any(axis=0)).any():
         return outputs
     count, copies = split.sum(), np.tile(np.flatnonzero(split), 3)
@@ -65,7 +64,7 @@ def _by_cases(f: Formula, x: Any, assumed: Assumed) -> list:
 def _one_side(f: Formula, x: Any, switch: np.ndarray, sign: np.ndarray) -> Any:
     """Where the switch is the sign of an input minus a constant, cut the cell at that constant."""
     steps: dict[int, Any] = dict(enumerate(f.steps, f.n))
-    low, high = map(np.copy, _ends(x))
+    low, high = x.low.copy(), x.high.copy()
     for number in set(switch.tolist()):
         (i,) = steps[number][1]
         name, (i, *rest) = steps.get(i, ("add", (i,)))
@@ -78,16 +77,16 @@ def _one_side(f: Formula, x: Any, switch: np.ndarray, sign: np.ndarray) -> Any:
 
 def _values(f: Formula, x: Any, assumed: Assumed) -> list:
     """Every value of f, at the points of each cell where the assumed signs are right."""
-    cells, values = Interval(*_ends(x)), [x[[i]] for i in range(f.n)]
+    values = [x[[i]] for i in range(f.n)]
 
     @cache
     def at_one_point() -> list:
-        point = cells.low + 0.382 * (cells.high - cells.low)
+        point = x.low + 0.382 * (x.high - x.low)
         return _values(f, Interval(point, point), [])
 
     for number, step in enumerate(f.steps, f.n):
         if not isinstance(step, tuple):
-            values.append(x.constant(np.full(cells.low.shape[1], step)))
+            values.append(x.constant(np.full(x.shape[1], step)))
             continue
         name, given = step[0], [values[i] for i in step[1]]
         if name in ROOTS and isinstance(x, Enclosure) and ((z := given[0].interval).low < 0).any():
@@ -96,7 +95,7 @@ def _values(f: Formula, x: Any, assumed: Assumed) -> list:
             given = [Enclosure(given[0].form, z.at_least(np.where(excused, 0, -np.inf)))]
         value = METHODS[name](*given)
         if name in ("compare", "signed"):
-            low, high = np.round(_ends(given[1]))
+            low, high = np.round([given[1].low, given[1].high])
             if name == "signed":
                 low, high = np.where(low >= 0, 0, -np.inf), np.where(high <= 0, 0, np.inf)
             value = _narrowed(value, np.fmax(low, -np.inf), np.fmin(high, np.inf))
@@ -108,13 +107,9 @@ def _values(f: Formula, x: Any, assumed: Assumed) -> list:
 
 def _narrowed(x: Any, low: Any, high: Any) -> Any:
     """The part of x from `low` to `high`; or its nearest end, in a case that cannot arise."""
-    interval = Interval(np.clip(low, *_ends(x)), np.clip(high, *_ends(x)))
+    interval = Interval(np.clip(low, x.low, x.high), np.clip(high, x.low, x.high))
     return Enclosure.best_of(x.form, interval) if isinstance(x, Enclosure) else interval
 
 
 def _numbers(f: Formula, name: str) -> list[int]:
     return [i for i, step in enumerate(f.steps, f.n) if isinstance(step, tuple) and step[0] == name]
-
-
-def _ends(x: Any) -> tuple[np.ndarray, np.ndarray]:
-    return _ends(x.interval) if isinstance(x, Enclosure) else (x.low, x.high)

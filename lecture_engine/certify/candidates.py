@@ -12,12 +12,12 @@ from ..formulas.recording import NotAFormula
 from ..formulas.sigma import Sigma
 from ..layers.weights import Weights
 from ..numbers.balls import precision
-from .enclosures import Enclosure
-from .forms import Form
-from .layers import Layer
+from .forms import Enclosure, Form
+from .intervals import Interval, Layer
 from .steps import run, simplified
 
 MAX_NAMED = 256
+Polydisc = tuple[float, float]  # A and log M: N is analytic, within M of a constant, for |t_i| ≤ A
 
 # As `activations` writes them, the first two overflow far to the left, and the last needs SciPy.
 # A network needs no relative accuracy in their tails, and these forms round least elsewhere.
@@ -53,15 +53,22 @@ class Candidate:
     cancellation = 0.0  # the bits that may be lost to it
     shift = 0  # floats see the function divided by 2^shift
     network: Weights | None = None
+    polydisc: Polydisc | None = None  # a bound on N, where floats can give none
     first: Layer | None = None
     steepness: np.ndarray  # of each neuron of the first layer, in each input
     functions: frozenset[str] | set[str] = frozenset()
     curved = True  # ReLUs are not: they are linear wherever they are analytic
     plain = True  # whether plain balls do as well as intervals at a point
 
-    def run(self, x: Any, named: int = 0) -> Any:
+    def run(self, x: Any) -> Any:
         """The function at x, which has a row for each input; the result has one for each output."""
         raise NotImplementedError
+
+    def at_points(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Its centres and radii, for intervals or Arb's balls."""
+        floats = isinstance(x, Interval)
+        centre, radius = self.run(Form.at_points(*x.ball()) if floats and self.plain else x).ball()
+        return centre, radius + (np.inf if floats and self.shift else 0)
 
 
 class NetworkCandidate(Candidate):
@@ -91,8 +98,8 @@ class NetworkCandidate(Candidate):
         if net.depth > 1 and self.width <= MAX_NAMED:
             self.named = self._worth_naming(box)
 
-    def run(self, x: Any, named: int = 0) -> Any:
-        h, named = x, named * isinstance(x, Form | Enclosure)
+    def run(self, x: Any) -> Any:
+        h, named = x, isinstance(x, Form | Enclosure) and self.named[len(x.g) > 0]
         for layer in self.layers[:-1]:
             (h,) = run(self.sigma, h.affine(layer))
             if named:
@@ -104,7 +111,8 @@ class NetworkCandidate(Candidate):
         """How many errors to keep as variables, which can cancel: 0 unless a trial gains much."""
         X = np.array([np.linspace(low, high, 6) for low, high in box])
         x, most = Form.at_points(X, 0 * X), min(self.neurons, MAX_NAMED)
-        gain = np.median(self.run(x).r / self.run(x, most).r)
+        plain, self.named = self.run(x).r, (most, most)
+        gain = np.median(plain / self.run(x).r)
         return (0 if gain < 2**16 else most), (0 if gain < 2**5 else most)
 
 
@@ -121,7 +129,7 @@ class Chebyshev(Candidate):
         later = (np.tile(np.eye(math.prod(c.shape[i + 1 :])), counts[i]) for i in range(1, self.n))
         self._sums = [Layer(W, np.zeros(len(W))) for W in (c.reshape(len(c), -1).T, *later)]
 
-    def run(self, x: Any, named: int = 0) -> Any:
+    def run(self, x: Any) -> Any:
         """Sum over r₁, then over r₂, and so on."""
         total = self._polynomials(x, 0).affine(self._sums[0])
         for i in range(1, self.n):

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..arguments.boxes import Box
-from .enclosures import Enclosure
+from .forms import Enclosure, Form
 from .intervals import Interval
+from .precise import FLOAT_TYPES
 
 
 def scattered(box: Box) -> np.ndarray:
@@ -58,14 +59,20 @@ class Cells:
     def upright(self) -> Any:
         return ~self.shear.any(axis=(0, 1))
 
+    def ball(self) -> tuple[np.ndarray, np.ndarray]:
+        """Floats for which y = centre + half·t covers each cell, as t runs over [−1, 1]ⁿ."""
+        return Interval(self.low, self.high).ball()
+
     def points(self, t: Any = 0) -> np.ndarray:
         """A point of the box for each cell: its centre for t = 0, and a corner for t_i = ±1."""
         y = (self.low * (1 - t) + self.high * (1 + t)) / 2
         return (y + (self.shear * y).sum(axis=1)).clip(self.box.low, self.box.high)
 
-    def inputs(self, dtype: type = float) -> Enclosure:
+    def inputs(self, bits: int = 53) -> Enclosure:
         """x on each cell."""
-        x = y = Enclosure.on_cells(self.low.astype(dtype), self.high.astype(dtype))
+        (centre, half), dtype = self.ball(), FLOAT_TYPES[bits]
+        ends = Interval(self.low.astype(dtype), self.high.astype(dtype))
+        x = y = Enclosure(Form.on_cells(centre.astype(dtype), half), ends)
         if self.upright.all():
             return x
         for j in range(len(self.low)):
@@ -107,7 +114,7 @@ class Cells:
         keep = cells.upright
         if keep.all():
             return cells
-        x = cells[~keep].inputs().interval
+        x = cells[~keep].inputs()
         keep[~keep] = (x.low <= x.high).all(axis=0)  # the others lie outside the box
         return cells[keep]
 

@@ -1,26 +1,30 @@
-"""`bracket_error`, its limits of size, and the `Certificate` that it returns."""
+"""A `Certificate` and its two parts: the exact network's error, and the rounding of its values."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_FLOOR, Context
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 from flint import arb
 
 from ..arguments.boxes import Box
 from ..formulas.sampling import describe
+from ..formulas.sigma import Sigma, activation_error
 from ..layers.weights import Weights
 from ..numbers.balls import float_above, precision, rounded_up
-from ..numbers.rounding import conversion_error
-from .allowance import evaluation_error
+from ..numbers.rounding import SUM_ROUNDINGS, TINY, UP, Format, conversion_error, library_error
 from .candidates import NetworkCandidate
+from .cells import Cells
+from .intervals import Interval
 from .reading import read_target
 from .search import BranchAndBound
+from .steps import run
 
 MAX_NEURONS = {1: 20_000, 2: 5_000, 3: 1_000}  # for each number of inputs
 MAX_WEIGHTS = 4_000_000
+LIPSCHITZ = {"sigmoid": 0.25, "gelu": 1.13, "silu": 1.1}  # sup |σ′|, where it is not 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,15 +61,15 @@ class Certificate:
         return replace(wider, note=self.note or note)
 
     def __repr__(self) -> str:
-        lower = float(Context(prec=2, rounding=ROUND_FLOOR).create_decimal(self.lower))
-        bracket = f"{lower:.1e} ≤ error ≤ {rounded_up(self.upper):.1e}"
+        bracket = f"{-rounded_up(-self.lower):.1e} ≤ error ≤ {rounded_up(self.upper):.1e}"
         note = f"; {self.note}" if self.note else ""
         return f"<Certificate {bracket}, worst found at {describe(self.where)}{note}>"
 
 
 def bracket_error(net: Weights, f: Any, box: Box, eps: float | None = None) -> Certificate:
     """Bracket sup |N − f| on the box. With `eps`, stop once it is known to be above or below."""
-    _check_size(net)
+    if limit := _limit_passed(net):
+        raise ValueError(f"certify takes at most {limit}; net.error(f) measures any network")
     f = read_target(f, box)
     if f.simple.outputs != net.outputs:
         raise ValueError(f"f has {f.simple.outputs} output(s), but the network has {net.outputs}")
@@ -74,9 +78,18 @@ def bracket_error(net: Weights, f: Any, box: Box, eps: float | None = None) -> C
     return Certificate(found.lower, found.upper, where, found.note, rounding)
 
 
+def _limit_passed(net: Weights) -> str | None:
+    if net.n not in MAX_NEURONS:
+        return f"{max(MAX_NEURONS)} inputs, and this network has {net.n}"
+    if net.neurons > MAX_NEURONS[net.n]:
+        return f"{MAX_NEURONS[net.n]:,} neurons with {net.n} input(s), not {net.neurons:,}"
+    weights = sum(W.size for W, _ in net.layers)
+    return f"{MAX_WEIGHTS:,} weights, not {weights:,}" if weights > MAX_WEIGHTS else None
+
+
 def rounding_allowance(net: Weights, box: Box) -> float:
     """A proved bound on |net(x) − N(x)| over the box, where N is the exact network."""
-    error = evaluation_error(net, box)
+    error = _forward_error(net, box)
     if net.bits <= 53:
         return error
     size = bracket_error(net, lambda *x: [0] * net.outputs, box).upper
@@ -84,15 +97,49 @@ def rounding_allowance(net: Weights, box: Box) -> float:
         return float_above(error + conversion_error(arb(size) + error, net.bits))
 
 
-def _check_size(net: Weights) -> None:
-    weights = sum(W.size for W, _ in net.layers)
-    if net.n not in MAX_NEURONS:
-        limit = f"{max(MAX_NEURONS)} inputs, and this network has {net.n}"
-    elif weights > MAX_WEIGHTS or net.neurons > MAX_NEURONS[net.n]:
-        limit = (
-            f"{MAX_NEURONS[net.n]:,} neurons and {MAX_WEIGHTS:,} weights with {net.n} input(s), "
-            f"and this network has {net.neurons:,} and {weights:,}"
-        )
-    else:
-        return
-    raise ValueError(f"certify takes at most {limit}; net.error(f) measures any network")
+@precision()
+@np.errstate(all="ignore")
+def _forward_error(net: Weights, box: Box) -> float:
+    """A bound on the rounding of a forward pass over the box; infinite if it may overflow.
+
+    Each layer passes on the errors of its inputs, and adds its own.
+    With more than 64 bits we bound the error for 64 and scale it down, for it is convex in u.
+    """
+    model, form = NetworkCandidate(net, box), Format(min(net.bits, 64))
+    form.u, form.tiny = float_above(form.u), float_above(form.tiny) + TINY  # to act on arrays
+    cells = Cells.whole(box)
+    if net.depth > 1:  # on one large cell, the ranges of deep neurons would be far too wide
+        cells = cells.split(np.ones((net.n, 1), bool), round(64 ** (1 / net.n)))
+    h = cells.inputs()
+    height = h.interval.size()
+    error = np.full(height.shape, form.tiny)  # an input may underflow
+    for layer in model.layers:
+        terms = np.count_nonzero(layer.sizes, axis=1)[:, None]
+        total = (layer.sizes @ height + abs(layer.b)) * layer.up
+        in_range = 2 * max(total.max(), height.max()) < float(form.huge)
+        if not (in_range and (terms.max() + SUM_ROUNDINGS) * form.u < 0.5):
+            return math.inf
+        error = (layer.sizes @ error + form.sum_error(terms, total, height.max())) * layer.up
+        if layer is model.layers[-1]:
+            break
+        z = h.affine(layer)
+        (h,) = run(model.sigma, z)
+        computed = z.interval + Interval(-error, error)
+        height = run(model.sigma, computed)[0].size()
+        slope, own = _activation(net.activation, computed, height, form)
+        error, height = (slope * error + own + form.tiny) * UP, (height + own + form.tiny) * UP
+    scale = arb(2) ** (model.shift + form.bits - net.bits)
+    return float_above(float(error.max()) * scale)
+
+
+def _activation(sigma: Sigma, z: Interval, height: np.ndarray, form: Format) -> tuple[Any, Any]:
+    """Bounds on |σ′|, and on the rounding of σ, for these values of z."""
+    if sigma.built_in:
+        slope = height if sigma.name == "exp" else LIPSCHITZ.get(sigma.name, 1)
+        return slope, library_error(height, z.size(), form.u)
+    centre, radius = (float(part) for part in Interval(z.low.min(), z.high.max()).ball())
+    try:
+        own = activation_error(sigma, form, centre, arb(radius), arb(float(height.max())))
+        return sigma.sup(1, centre, radius), float_above(own)
+    except (TypeError, ValueError):  # it has a corner, or its range is too wide to follow
+        return math.inf, math.inf

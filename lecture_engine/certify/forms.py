@@ -9,19 +9,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..formulas.elementary import ELEMENTARY, Elementary
+from ..formulas.elementary import ELEMENTARY, ROOTS
 from ..numbers.rounding import TINY, UP, U, gamma, roundoff
-from .intervals import Interval
-from .layers import Layer
+from .intervals import Interval, Layer
 
 SLOPE_ERROR = 2.0**-38  # far more than the relative error of any `Elementary.slope`
+NEGLIGIBLE = 2.0**-190  # an argument this little below 0 counts as 0, so that cutting can stop
 
 
 class Form:
     """`c` and `r` have shape (neurons, cells), and `g` has one such array for each t_i."""
 
+    real = True
+
     def __init__(self, c: np.ndarray, g: np.ndarray, r: np.ndarray) -> None:
-        self.c, self.g, self.r = c, g, r
+        self.c, self.g, self.r, self.shape = c, g, r, c.shape
 
     @classmethod
     def on_cells(cls, centre: np.ndarray, half: np.ndarray) -> Self:
@@ -86,18 +88,15 @@ class Form:
     def apply(self, name: str) -> Self:
         """Taylor's theorem: φ(c + δ) is within ½δ²·max|φ″| of φ(c) + φ′(c)δ."""
         phi, s = ELEMENTARY[name], self._rough_spread()
-        slope = phi.slope(self.rough)
+        slope, most = phi.slope(self.rough), 1 if phi.gentle and self.real else np.inf
         if name == "log":  # the same at every scale, and 1/c² may overflow
             curve = phi.bend(self.rough / s, 1)
         else:
-            curve = (self._bend(phi, s) * s + TINY) * s
+            enough = most == 1 and np.all(s < 1e-6)  # as at a single point
+            bend = most if enough else np.fmin(phi.bend(self.rough, s) + TINY, most)
+            curve = (bend * s + TINY) * s
         r = abs(slope) * (self.r + SLOPE_ERROR * s) + curve * 0.501
         return self._rounded(phi.value(self.c), slope * self.g, r, phi.error(self.c))
-
-    def _bend(self, phi: Elementary, s: np.ndarray) -> Any:
-        if phi.gentle and np.all(s < 1e-6):  # as at a single point, where 1 is good enough
-            return 1
-        return np.fmin(phi.bend(self.rough, s) + TINY, 1 if phi.gentle else np.inf)
 
     def __abs__(self) -> Self:
         return self.maximum(-self)
@@ -109,15 +108,13 @@ class Form:
         alpha = np.where(low >= 0, 1, np.where(high <= 0, 0, high / (high - low)))
         alpha = alpha + 1 - 1  # now 1 − α is exact
         rest = 1 - alpha
-        half = self._across_kink(np.maximum(np.maximum(-alpha * low, rest * high), 0) * (UP / 2))
+        half = np.maximum(np.maximum(-alpha * low, rest * high), 0) * (UP / 2)
+        half = half if self.real else np.where(half == 0, 0, np.inf)  # a kink is not analytic
         size = alpha * abs(self.rough) + rest * abs(other.rough) + half
         spread = alpha * self.spread + rest * other.spread
         r = alpha * self.r + rest * other.r + half + 4 * (roundoff(self.c) * size + U * spread)
         c = alpha * self.c + rest * other.c + half
         return self._rounded(c, alpha * self.g + rest * other.g, r, 0)
-
-    def _across_kink(self, half: np.ndarray) -> np.ndarray:
-        return half
 
     def flat(self, centre: np.ndarray, radius: np.ndarray) -> Self:
         """A form in the same variables, with no slope."""
@@ -155,8 +152,74 @@ class Form:
 class Disc(Form):
     """A form that holds for all complex t with |t_i| ≤ 1. If r is finite, v is analytic there."""
 
-    def _bend(self, phi: Elementary, s: np.ndarray) -> Any:
-        return phi.bend(self.rough, s) + TINY
+    real = False
 
-    def _across_kink(self, half: np.ndarray) -> np.ndarray:
-        return np.where(half == 0, 0, np.inf)
+
+class Enclosure:
+    """A form and an interval, which hold one real function on each cell and correct each other.
+
+    The form is the better on a small cell where the function is smooth. The interval is the better
+    at a cusp, and on a cell so large that a neuron crosses its whole range.
+    """
+
+    def __init__(self, form: Form, interval: Interval) -> None:
+        self.form, self.interval = form, interval
+        self.low, self.high = interval.low, interval.high
+        self.g, self.r, self.shape = form.g, form.r, form.shape
+
+    @staticmethod
+    def best_of(form: Form, interval: Interval) -> "Enclosure":
+        both = interval.within(form.interval())
+        centre, radius = both.ball()
+        if not (keep := form.r <= radius).all():
+            c, r = np.where(keep, form.c, centre), np.where(keep, form.r, radius)
+            form = Form(c, np.where(keep, form.g, 0), r)
+        return Enclosure(form, both)
+
+    def constant(self, c: Any) -> "Enclosure":
+        return Enclosure(self.form.constant(c), self.interval.constant(c))
+
+    def __getitem__(self, part: Any) -> "Enclosure":
+        return Enclosure(self.form[part], self.interval[part])
+
+    def __neg__(self) -> "Enclosure":
+        return Enclosure(-self.form, -self.interval)
+
+    def __add__(self, other: "Enclosure") -> "Enclosure":
+        return self.best_of(self.form + other.form, self.interval + other.interval)
+
+    def __mul__(self, other: "Enclosure") -> "Enclosure":
+        return self.best_of(self.form * other.form, self.interval * other.interval)
+
+    def __abs__(self) -> "Enclosure":
+        twice = self.interval + self.interval
+        return self.best_of(self.form.maximum(-self.form, twice), abs(self.interval))
+
+    def maximum(self, other: "Enclosure") -> "Enclosure":
+        zero = not (other.low.any() or other.high.any())  # as in a ReLU
+        form = self.form.maximum(other.form, (self if zero else self + -other).interval)
+        return self.best_of(form, self.interval.maximum(other.interval))
+
+    def affine(self, layer: Layer) -> "Enclosure":
+        return self.best_of(self.form.affine(layer), self.interval.affine(layer))
+
+    def apply(self, name: str) -> "Enclosure":
+        """A root or a logarithm is NaN on a cell unless it exists on all of it."""
+        image = self.interval.apply(name)
+        if name in ROOTS:
+            image.low = np.where(self.low >= -NEGLIGIBLE, image.low, np.nan)
+        return self.best_of(self.form.apply(name), image)
+
+    def sign(self) -> "Enclosure":
+        signs = self.interval.sign()
+        return Enclosure(self.form.flat(*signs.ball()), signs)
+
+    def select(self, a: "Enclosure", b: "Enclosure") -> "Enclosure":
+        """a where this mask is 1, b where it is 0, and both where it may be either."""
+        form = self.form.select(a.form, b.form)
+        if (unknown := (self.low <= 0.5) & (self.high >= 0.5)).any():
+            form = form.flat(unknown, np.zeros(unknown.shape)).select(a.form.either(b.form), form)
+        return self.best_of(form, self.interval.select(a.interval, b.interval))
+
+    def with_errors_named(self, n: int, most: int) -> "Enclosure":
+        return Enclosure(self.form.with_errors_named(n, most), self.interval)

@@ -8,8 +8,17 @@ from flint import arb, arb_mat
 
 from ..formulas.elementary import ELEMENTARY, FLOAT64_ONLY, on_one_ball
 from ..numbers.balls import as_balls, precision
-from ..numbers.rounding import TINY, UP, U
-from .layers import Layer
+from ..numbers.rounding import TINY, UP
+from .intervals import Interval, Layer
+
+FLOAT_TYPES = {53: np.float64, 64: np.longdouble}  # by their bits
+
+
+def exactly(X: np.ndarray, bits: int) -> Any:
+    """Floats as intervals in a type with this many bits, or else as Arb's balls."""
+    if bits not in FLOAT_TYPES:
+        return Balls.constant(X)
+    return Interval(*[X.astype(FLOAT_TYPES[bits])] * 2)
 
 
 class Balls(np.ndarray):
@@ -20,9 +29,11 @@ class Balls(np.ndarray):
         return as_balls(np.array(c, float, ndmin=2)).view(Balls)
 
     def ball(self) -> tuple[np.ndarray, np.ndarray]:
-        """A centre and a radius in float64."""
-        centre, radius = np.array([self, np.frompyfunc(arb.rad, 1, 1)(self)], float)
-        return centre, (radius + 2 * U * abs(centre)) * UP + TINY
+        """The exact centres, and the radii in float64."""
+        centre, radius = (
+            np.frompyfunc(part, 1, 1)(self.view(np.ndarray)) for part in (arb.mid, arb.rad)
+        )
+        return centre, radius.astype(float) * UP + TINY
 
     def maximum(self, other: "Balls") -> "Balls":
         return np.frompyfunc(arb.max, 2, 1)(self, other)
@@ -51,12 +62,12 @@ def long_double_works() -> bool:
     if np.finfo(np.longdouble).nmant != 63:
         return False
 
-    def exactly(z: Any) -> arb:
+    def in_arb(z: Any) -> arb:
         return arb(float(z)) + float(z - float(z))
 
     z = np.array([1, 5, 11], np.longdouble) / 7
     return all(
-        abs(exactly(value) / on_one_ball(name)(exactly(x)) - 1) < phi.error(z)
+        abs(in_arb(value) / on_one_ball(name)(in_arb(x)) - 1) < phi.error(z)
         for name, phi in ELEMENTARY.items()
         if name not in FLOAT64_ONLY
         for x, value in zip(z, phi.value(z), strict=True)

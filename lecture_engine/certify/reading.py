@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     written: Formula
     simple: Formula
 
-    def at(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def at(self, X: np.ndarray) -> list[np.ndarray]:
         """f at the columns of X as balls: centres and radii, with a row for each output."""
         return at_points(self.simple, Interval(X, X))
 

@@ -15,9 +15,9 @@ from ..progress import progress
 from .bracket import Bracket, MaybeSingular, Singularity, singularity
 from .candidates import Candidate
 from .cells import Cells, scattered
-from .difference import FLOAT_TYPES, NETWORK, TARGET, Difference, FirstOrder
+from .difference import NETWORK, TARGET, Difference, FirstOrder
 from .polydisc import find_polydisc
-from .precise import long_double_works
+from .precise import FLOAT_TYPES, long_double_works
 from .reading import Reading
 from .samples import Sampling, can_be_sampled
 
@@ -42,7 +42,7 @@ class BranchAndBound(Bracket):
         e, net = self.e, self.e.net
         if net.network and net.bits > 53 and net.curved:  # few cells can be afforded in Arb
             if not can_be_sampled(e, self.whole, 1 / 8):
-                e.polydisc = find_polydisc(net.network, self.whole)
+                net.polydisc = find_polydisc(net.network, self.whole.box)
             self.beyond_floats = not can_be_sampled(e, self.whole, 2 ** (-18 / self.n))
         try:
             with progress("certify") as self._show:
@@ -87,18 +87,20 @@ class BranchAndBound(Bracket):
     def _seems_enough(self, X: np.ndarray) -> bool:
         """Whether rounding, as the bounds will magnify it, is small at these points."""
         if self.bits not in FLOAT_TYPES:
-            self.floor = np.nan_to_num(np.median(self.look(X[:, :24], self.bits).radius), posinf=0)
+            self.floor = _usual(self.look(X[:, :24], self.bits).sum(axis=0))
             return True
-        values, self.float_bits = self.look(X, self.bits), self.bits
-        self.usual_rounding = np.nan_to_num(np.median(values.sides, axis=1), posinf=0)[:, None]
-        noise = np.sort(values.radius.max(axis=0))[X.shape[1] * 3 // 4]
+        radii, self.float_bits = self.look(X, self.bits), self.bits
+        self.usual_rounding = _usual(radii)[:, None]
+        noise = np.sort(radii.sum(axis=0))[X.shape[1] * 3 // 4]
         noise *= 3**self.n if self.e.net.curved else 8
         costly = (self.e.cost(53) * 100**self.n > 1e7 or not self.e.net.curved) and not self.eps
         return self.refuted or noise < (0.2 * self.lower if costly else 2 * self.tolerances()[1])
 
     def _branch_and_bound(self) -> None:
         if self.n == 1 and self.e.net.bits <= 53:  # start with cells that suit the usual neuron
-            reach = np.median(self.e.net.steepness) * (self.whole.high - self.whole.low).item()
+            reach = (
+                _usual(self.e.net.steepness.T).item() * (self.whole.high - self.whole.low).item()
+            )
             self.open = self.open.split(np.ones((1, 1), bool), int(np.clip(reach, 4, 256)))
         batch = int(np.clip(2e7 / sum(self.e.cell_costs), 32, 512))
         while len(self.open) and not (self.refuted or self.out_of_work):
@@ -120,7 +122,7 @@ class BranchAndBound(Bracket):
         cells = cells.improved(first.bound)
         top = np.argsort(first.remainders.sum(axis=0) * 2 - first.bound)[:16]
         X = np.hstack([cells.points(), cells[top].points(first.corner[:, top])])
-        radii = self.look(X, self.float_bits).sides[:, : len(cells)]
+        radii = self.look(X, self.float_bits)[:, : len(cells)]
         left = self.unfinished(cells)
         if self.refuted or not left.any():
             return cells[left]
@@ -136,13 +138,13 @@ class BranchAndBound(Bracket):
         negligible, enough = (tolerance + floor for tolerance in self.tolerances())
         slack = self.goal / 2 + floor_of_line
         plan = Sampling(self.e, cells, first.remainders[TARGET], enough, slack)
-        sampled = self._sample(plan, first.linear)
+        sampled = self._sample(plan, first.line)
         cells = cells.improved(sampled)
         final = np.isfinite(sampled) & (plan.tail <= negligible + floor_of_line * ~plan.with_f)
         final |= plan.rough & (cells.bound <= self.lower + self._floor_of_slopes(cells, rounding))
         left = self.unfinished(cells, final)
         blamed = np.array([plan.rough, ~plan.with_f]) & (first.remainders > enough / 2)
-        return self._split(cells[left], first.remainders[:, left], blamed[:, left])
+        return self._split(cells[left], np.where(blamed, first.remainders, 0)[:, left])
 
     def _floor_of_slopes(self, cells: Cells, rounding: np.ndarray) -> np.ndarray:
         """What rounding adds to a bound by slopes; 0 where a smaller cell may yet be sampled."""
@@ -153,7 +155,7 @@ class BranchAndBound(Bracket):
         may_be_sampled = self.e.net.curved & cells.upright & (sides.min(axis=0) > 2**-20)
         return np.where(may_be_sampled, 0, floor)
 
-    def _sample(self, plan: Sampling, linear: np.ndarray) -> np.ndarray:
+    def _sample(self, plan: Sampling, line: np.ndarray) -> np.ndarray:
         """Bound |e| on each cell by samples, and raise the lower bound where they are largest."""
         sampled = np.full(len(plan.cells), np.inf)
         choices = (self.bits,) if self.e.net.bits > 53 else (self.bits, self.float_bits)
@@ -162,7 +164,7 @@ class BranchAndBound(Bracket):
         if bits is None:
             self.out_of_work = True
             return sampled
-        for which, bounds, t in plan.bounds(linear, bits):
+        for which, bounds, t in plan.bounds(line, bits):
             sampled[which] = bounds
             top = np.argsort(plan.tail[which] - bounds)[:4]
             if bounds[top[0]] > (1 + self.slack / 1.5) * self.lower:
@@ -172,16 +174,15 @@ class BranchAndBound(Bracket):
             self._report()
         return sampled
 
-    def _split(self, cells: Cells, remainders: np.ndarray, blamed: np.ndarray) -> Cells:
-        axes = cells.divisible()
-        stuck = ~axes.any(axis=0)
-        if (poles := stuck & np.isinf(cells.bound)).any():
+    def _split(self, cells: Cells, blame: np.ndarray) -> Cells:
+        """`blame` is how far each side is from linear on each cell; 0 where that does no harm."""
+        axes, unbounded = cells.divisible(), np.isinf(cells.bound)
+        stuck, in_f = ~axes.any(axis=0), unbounded & np.isinf(blame[TARGET])
+        if (poles := stuck & unbounded).any():
             i = poles.argmax()
-            side = TARGET if np.isinf(remainders[TARGET, i]) else NETWORK
-            raise singularity(side, "next to", cells.points()[:, i])
-        unbounded = np.isinf(cells.bound) & np.isinf(remainders[TARGET])
-        if unbounded.any() and self.e.f.names & set(ROOTS) and self.e.work > MAX_WORK / 10:
-            point = tuple(cells.points()[:, unbounded.argmax()].tolist())
+            raise singularity(TARGET if in_f[i] else NETWORK, "next to", cells.points()[:, i])
+        if in_f.any() and self.e.f.names & set(ROOTS) and self.e.work > MAX_WORK / 10:
+            point = tuple(cells.points()[:, in_f.argmax()].tolist())
             raise MaybeSingular(
                 f"f could not be proved to exist near {describe(point)}. If the argument of a "
                 "root or of arccos only touches the end of its range, say so with np.clip",
@@ -190,47 +191,49 @@ class BranchAndBound(Bracket):
         left = self.unfinished(cells, stuck)
         if self.n == 1 or not left.any() or self.e.work < 4 * ROUND_WORK:
             return cells[left].split(axes[:, left], 4 if self.n == 1 and len(cells) < 64 else 2)
-        found, normal = ridges(self.e, cells[left & blamed[NETWORK]])
-        turned = np.flatnonzero(left & blamed[NETWORK])[found]
-        left[turned] = False
-        axes = axes_to_blame(self.e, cells[left], remainders[:, left], blamed[:, left])
-        return cells[left].split(axes) + cells[turned].along(normal)
+        turned, normal = ridges(self.e.net, cells, left & (blame[NETWORK] > 0))
+        axes = axes_to_blame(self.e, cut := cells[left & ~turned], blame[:, left & ~turned])
+        return cut.split(axes) + cells[turned].along(normal)
 
 
-def axes_to_blame(
-    e: Difference, cells: Cells, remainders: np.ndarray, blamed: np.ndarray
-) -> np.ndarray:
-    """The inputs to cut along: those that, held fixed, make a `blamed` side much nearer linear.
+def _usual(rows: np.ndarray) -> np.ndarray:
+    """Each row's median, or 0 if that is not finite. np.median takes long to load."""
+    middle = np.sort(rows)[..., [(rows.shape[-1] - 1) // 2, rows.shape[-1] // 2]]
+    return np.nan_to_num(middle.mean(axis=-1), posinf=0)
+
+
+def axes_to_blame(e: Difference, cells: Cells, blame: np.ndarray) -> np.ndarray:
+    """The inputs to cut along: those that, held fixed, make a blamed side much nearer linear.
 
     So cells grow thin along a kink, a ridge or an edge that is parallel to one of their sides.
     """
     axes, gains = cells.divisible(), np.zeros(cells.low.shape)
     if len(cells) > 1024:  # ask about a few first: there may be nothing to gain
         few = slice(None, None, len(cells) // 64)
-        if axes_to_blame(e, cells[few], remainders[:, few], blamed[:, few]).all(0).mean() > 0.5:
+        if axes_to_blame(e, cells[few], blame[:, few]).all(0).mean() > 0.5:
             return axes
-    unknown = blamed[NETWORK] & (e.net.neurons > SMALL_NETWORK)
+    affordable = (blame[NETWORK] == 0) | (e.net.neurons <= SMALL_NETWORK)
     for side in (NETWORK, TARGET):
-        if (asked := blamed[side] & ~unknown).any():
+        if (asked := (blame[side] > 0) & affordable).any():
             first, *others = (cells[asked].held(i) for i in range(len(axes)))
             after = e.remainder(side, sum(others, first).inputs()).reshape(len(axes), -1)
-            gains[:, asked] = np.fmax(gains[:, asked], 1 - after / remainders[side, asked])
+            gains[:, asked] = np.fmax(gains[:, asked], 1 - after / blame[side, asked])
     best = (gains * axes).max(axis=0)
     return axes & ((gains >= best / 3) | (best < 0.2))
 
 
-def ridges(e: Difference, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def ridges(net: Candidate, cells: Cells, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The small cells near which all sharp neurons of the first layer share one slanting normal.
 
     Upright cells along such a ridge would number one over its width.
     """
     half = (cells.high - cells.low) / 2
-    small = cells.upright & (half <= (cells.box.high - cells.box.low) / 128).all(axis=0)
-    if e.net.first is None or e.net.neurons > SMALL_NETWORK or not small.any():
+    small = asked & cells.upright & (half <= (cells.box.high - cells.box.low) / 128).all(axis=0)
+    if net.first is None or net.neurons > SMALL_NETWORK or not small.any():
         return np.zeros(len(cells), bool), half[:, :0]
-    W, b = e.net.first.W, e.net.first.b
+    W, b = net.first.W, net.first.b
     reach = abs(W) @ half
-    kinked = e.net.functions & {"maximum", "absolute"}
+    kinked = net.functions & {"maximum", "absolute"}
     sharp = (abs(W @ cells.points() + b) <= 3 * reach) & (reach > (0 if kinked else 1))
     directions = W / np.linalg.norm(W, axis=1, keepdims=True)
     normal = directions[(reach * sharp).argmax(axis=0)].T

@@ -10,6 +10,7 @@ from functools import partial, reduce
 from operator import add, mul, neg
 from typing import Any
 
+import numpy as np
 from flint import fmpq_mpoly_ctx
 
 from ..formulas.elementary import ELEMENTARY, ROOTS, RULES
@@ -44,10 +45,10 @@ def simplified(f: Any, n: int) -> Formula:
     return formula
 
 
-def run(formula: Formula, x: Any) -> list:
+def run(formula: Formula, x: Any, columns: int = 1) -> list:
     """The outputs of a simplified formula, in x's kind of number. x has a row for each input."""
     inputs = [x] if formula.n == 1 else [x[[i]] for i in range(formula.n)]
-    return formula.compile(METHODS, x.constant)(*inputs)
+    return formula.compile(METHODS, lambda c: x.constant(np.full(columns, c)))(*inputs)
 
 
 def _with_shared_signs(f: Formula) -> Formula:
@@ -64,11 +65,8 @@ def _with_shared_signs(f: Formula) -> Formula:
             z = z.tape.apply("signed", z, factors.sign(z))
         return z.tape.append((name, (z.index,)))
 
-    def divide(p: Recording, q: Recording) -> Any:  # for a fraction among a factor's coefficients
-        return p * q.tape.append(("reciprocal", (q.index,)))
-
     rules = {name: partial(guarded, name) for name in [*ROOTS, *["reciprocal"] * branches]}
-    return Formula.read(f, f.n, {**rules, "sign": compare, "divide": divide})
+    return Formula.read(f, f.n, {**RULES, **rules, "sign": compare})
 
 
 class Factors:

@@ -30,16 +30,6 @@ def gamma(k: Any, u: Any = U) -> Any:
     return k * u / (1 - k * u)
 
 
-def sum_error(terms: Any, total: Any, height: Any, u: Any, tiny: Any) -> Any:
-    """The rounding in a sum of size `total`, whose terms multiply values up to `height`.
-
-    k non-zero products and a bias, in any order, err by at most γ_{k+3} times the sum of their
-    sizes: k + 1 roundings for the arithmetic, one for the weight and one for the input.
-    """
-    underflow = 2 * (terms + 1) * tiny * (1 + height)
-    return gamma(terms + SUM_ROUNDINGS, u) * total + underflow
-
-
 def library_error(value: Any, z: Any, u: Any = U) -> Any:
     """How far a built-in σ(z), or with z = 1 an elementary function, may be from its `value`."""
     larger = arb.max if isinstance(value, arb) else np.maximum
@@ -59,8 +49,14 @@ class Format:
             limits = np.finfo(FLOATS[bits])
             self.tiny, self.huge = two**limits.minexp, two ** (limits.maxexp - 1)
 
-    def sum_error(self, terms: int, total: arb, height: arb) -> arb:
-        return sum_error(terms, total, height, self.u, self.tiny)
+    def sum_error(self, terms: Any, total: Any, height: Any) -> Any:
+        """The rounding in a sum of size `total`, whose terms multiply values up to `height`.
+
+        k non-zero products and a bias, in any order, err by at most γ_{k+3} times the sum of their
+        sizes: k + 1 roundings for the arithmetic, one for the weight and one for the input.
+        """
+        underflow = 2 * (terms + 1) * self.tiny * (1 + height)
+        return gamma(terms + SUM_ROUNDINGS, self.u) * total + underflow
 
 
 def conversion_error(size: arb, bits: int) -> arb:

@@ -49,18 +49,19 @@ def taylor_table(f: OnBalls, count: int) -> list[list[arb]]:
 
 
 def taylor_sup(f: OnBalls, k: int, x0: float, radius: arb, fine: bool = False) -> arb:
-    """An upper bound on |f⁽ᵏ⁾|/k! within `radius` of `x0`.
+    """An upper bound on |f⁽ᵏ⁾|/k! within `radius` of `x0`."""
+    return max((_sup_on_cell(f, k, cell) for cell in cells(x0, radius, fine)), default=INFINITY)
 
-    On each cell it is Taylor's theorem for f⁽ᵏ⁾ about the centre. A bare ball would be too wide.
-    """
-    proved, needed, last = _proved_on_cells(f, k), cells(x0, radius, fine), k + 6 + k // 2
-    for x, half in set(needed).difference(proved):
-        at_centre = _remembered(f, arb(x), count := _usual_length(last + 1), loss=1)
-        anywhere = _remembered(f, arb(x), count, radius=half, loss=0)
-        terms = enumerate([*at_centre[k:last], anywhere[last]], start=k)
-        total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
-        proved[x, half] = total.upper() if total.is_finite() else INFINITY
-    return max((proved[cell] for cell in needed), default=INFINITY)
+
+@lru_cache(maxsize=2**17)
+def _sup_on_cell(f: OnBalls, k: int, cell: Cell) -> arb:
+    """Taylor's theorem for f⁽ᵏ⁾ about the centre. A bare ball would be too wide."""
+    (x, half), last = cell, k + 6 + k // 2
+    at_centre = _remembered(f, arb(x), count := _usual_length(last + 1), loss=1)
+    anywhere = _remembered(f, arb(x), count, radius=half, loss=0)
+    terms = enumerate([*at_centre[k:last], anywhere[last]], start=k)
+    total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
+    return total.upper() if total.is_finite() else INFINITY
 
 
 @precision()
@@ -103,9 +104,3 @@ def cells(x0: float, radius: arb, fine: bool = False) -> list[Cell]:
 def _usual_length(count: int) -> int:
     """Series come in a few lengths only, so that one serves many requests."""
     return min(1 << (count - 1).bit_length(), -(-count // 64) * 64)
-
-
-@lru_cache(maxsize=256)
-def _proved_on_cells(f: OnBalls, k: int) -> dict[Cell, arb]:
-    """Where `taylor_sup` keeps its bounds."""
-    return {}

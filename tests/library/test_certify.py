@@ -161,7 +161,7 @@ def test_layers_that_cancel_beyond_floats_get_a_true_bracket_and_a_note():
 @pytest.mark.parametrize("p", [x**40, x**5 * y**5])
 def test_the_complex_bound_on_a_deep_network_with_many_bits(p):
     net = lc.polynomial(p, eps=1e-14, R=1, depth=None, bits="auto")
-    A, log_M = find_polydisc(net, Cells.whole(net.box))
+    A, log_M = find_polydisc(net, Cells.whole(net.box).box)
     with mp.workprec(net.bits + 100):
         for angles in np.random.default_rng(0).uniform(0, 2, (10, net.n)):
             h = [A * mp.expjpi(angle) for angle in angles]

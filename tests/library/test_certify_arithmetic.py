@@ -3,19 +3,20 @@
 import mpmath as mp
 import numpy as np
 import pytest
+from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lecture_engine.certify.branches import enclose
-from lecture_engine.certify.enclosures import Enclosure
+from lecture_engine.certify.cells import Cells
 from lecture_engine.certify.forms import Disc, Form
-from lecture_engine.certify.interpolation import DEGREES, analytic_tails, grid
-from lecture_engine.certify.intervals import Interval
-from lecture_engine.certify.layers import Layer
+from lecture_engine.certify.intervals import Interval, Layer
 from lecture_engine.certify.precise import Balls, long_double_works
+from lecture_engine.certify.samples import DEGREES, analytic_tails, grid
 from lecture_engine.certify.steps import simplified
 from lecture_engine.formulas.elementary import ELEMENTARY, FLOAT64_ONLY
 from lecture_engine.formulas.formulas import Formula
+from lecture_engine.numbers.balls import precision
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 TYPES = [np.float64, np.longdouble][: 1 + long_double_works()]
@@ -57,6 +58,8 @@ BINARY = {
 
 
 def exact(number):
+    if isinstance(np.asarray(number).ravel()[0], arb):
+        return mp.mpf(number.item())
     numerator, denominator = np.asarray(number).ravel()[0].as_integer_ratio()
     return mp.mpf(numerator) / denominator
 
@@ -112,7 +115,7 @@ def test_random_formulas_in_every_arithmetic(unary, binary, seed, dtype):
     rng = np.random.default_rng(seed)
     centre = rng.uniform(-0.7, 1.5, (2, 1))
     half = np.full((2, 1), 2.0 ** -rng.choice([0, 1, 2, 4, 8, 20, 45]))
-    low, high = (centre - half).astype(dtype), (centre + half).astype(dtype)
+    low, high = centre - half, centre + half
 
     def value(x):
         return enclose(formula, x)[0]
@@ -126,7 +129,7 @@ def test_random_formulas_in_every_arithmetic(unary, binary, seed, dtype):
             assert abs(v - line) <= exact(form.r)
 
     disc = value(Disc.on_cells(centre, half))
-    cell = value(Enclosure.on_cells(low, high))
+    cell = value(Cells.whole(np.hstack([low, high])).inputs(53 if dtype is np.float64 else 64))
     for _ in range(3):
         t = [mp.expjpi(a) for a in rng.uniform(0, 2, 2)]
         if np.isfinite(disc.r).all():
@@ -148,7 +151,7 @@ def test_random_formulas_in_every_arithmetic(unary, binary, seed, dtype):
 
 def test_a_maximum_does_not_hide_a_power_of_a_negative_number():
     formula = simplified(lambda z: np.maximum(z**0.7, z - 1), 1)
-    (cell,) = enclose(formula, Enclosure.on_cells(np.array([[-0.5]]), np.array([[0.1]])))
+    (cell,) = enclose(formula, Cells.whole([(-0.5, 0.1)]).inputs())
     assert np.isnan(cell.interval.size()) and np.isnan(cell.r)
 
 
@@ -174,12 +177,28 @@ def test_an_affine_map_holds_its_rounding(shape, dtype):
         assert abs(image - exact(c)) <= r[0] < 1e-5
 
 
+@pytest.mark.parametrize("bits", [150, 53, 64][: 1 + len(TYPES)])
+def test_the_grid_holds_the_chebyshev_points_of_each_cell(bits):
+    cells = Cells.whole([(0.1, 0.7), (-1e6, 3.0)]).split(np.ones((2, 1), bool))
+    with precision(bits):
+        found, radius = grid(3, 2).on(cells, bits).ball()
+    centre, half = cells.ball()
+    for i, k, *j in np.ndindex(2, 4, 4, 4):
+        x, column = (
+            centre[i, k] + half[i, k] * mp.mpf((1, 0.5, -0.5, -1)[j[i]]),
+            16 * k + 4 * j[0] + j[1],
+        )
+        error = abs(x - exact(found[i, [column]]))
+        assert error <= radius[i, column] < 2.0 ** (4 - bits) * (1, 1e6)[i]
+
+
 @pytest.mark.parametrize("d", [1, 2, 6, 16, 48])
 def test_samples_bound_a_polynomial_closely(d):
     points, dense = grid(d, 1), np.cos(np.linspace(0, np.pi, 20_001))
     c = np.random.default_rng(d).normal(size=(d + 1, 50))
     truth = abs(np.polynomial.chebyshev.chebval(dense, c)).max(axis=1)
-    sups, _ = points.sup(np.polynomial.chebyshev.chebval(points.t[0], c), np.zeros(50))
+    values = np.polynomial.chebyshev.chebval(points.t[0], c).reshape(1, -1)
+    sups, _ = points.sup(values, np.zeros(values.shape))
     assert (truth <= sups).all() and (sups < 1.01 * truth).all()
     assert 2 / np.pi * np.log(d) + 0.8 < points.lebesgue < 1.01 * (2 / np.pi * np.log(d) + 1)
 

@@ -13,7 +13,7 @@ from scipy.special import erfc, expit, ndtr
 
 import lecture_code as lc
 from lecture_engine.certify.branches import enclose
-from lecture_engine.certify.enclosures import Enclosure
+from lecture_engine.certify.cells import Cells
 from lecture_engine.certify.steps import simplified
 from lecture_engine.formulas.formulas import Formula
 from lecture_engine.formulas.sampling import on_points
@@ -309,7 +309,8 @@ def test_random_piecewise_formulas_are_enclosed_on_cells(seed):
         return
     half = 2.0 ** -rng.choice([1, 2, 3, 6, 20], (2, 6))
     centre = rng.integers(-4, 5, (2, 6)) / 4 + half * rng.integers(-1, 2, (2, 6))
-    cells = Enclosure.on_cells(centre - half, centre + half)
+    first, *others = map(Cells.whole, np.transpose([centre - half, centre + half]))
+    cells = sum(others, first).inputs()
     (value,) = enclose(simplified(written, 2), cells)
     low, high, c, r, *g = np.broadcast_arrays(
         value.interval.low[0], value.interval.high[0], value.form.c[0], value.r[0], *value.g[:, 0],
