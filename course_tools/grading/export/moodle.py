@@ -35,10 +35,11 @@ class Moodle(Gradebook):
                 "Moodle would skip every total. Set its grade type to Point, and download the "
                 "worksheet again."
             )
-        students = [receipt.student for receipt in folder.receipts.values()]
+
+        self.students = [receipt.student for receipt in folder.receipts.values()]
         group, is_english = sheet.column("group"), "identifier" in sheet.titles
         if group is None and not is_english:  # It is the last before the grade to name some work.
-            names = {_bare(student.name) for student in students}
+            names = {_bare(student.name) for student in self.students}
             holding = (i for i in range(grade) for row in sheet.rows if _bare(row[i]) in names)
             group = max((i for i in holding if i > name), default=None)
         others = sheet.columns("email address", "id number", "username") or range(first + 1, grade)
@@ -52,10 +53,7 @@ class Moodle(Gradebook):
         super().__init__(sheet, people, grade, "moodle", out_of, kept, "utf-8-sig", comments)
         self.folder, self.identifiers, self.downloaded = folder, first, downloaded
         self.has_groups = any(person.group for person in people)
-        # Without a Group column, groups show only in that no name is that of its number's row.
-        listed = [student for student in students if student.origin == "moodle"]
-        fits = (self._shares_name(one, row) for one in listed for row in self.numbered(one.id))
-        self.may_have_groups = self.has_groups or (bool(listed) and not any(fits))
+
         # A marking workflow puts one more column before the locks.
         locks = {find("grade can be changed", grade + step) for step in (2, 3)}
         self.locks = locks if is_english else locks - {len(sheet.header) - 1}
@@ -78,9 +76,9 @@ class Moodle(Gradebook):
         # It skips a row that changed after that date, and reads only English ones.
         if not re.match(r"[A-Z][a-z]+day\b", date):
             person.row[self.dates] = datetime.fromtimestamp(int(self.downloaded), UTC).isoformat()
-        is_no_change = total == "0" and not content(person.row[self.column])  # To PHP, null == 0.
-        notice = f"Moodle may take the 0 of {person} for no change. Check it."
-        return super().enter(person, total) + [notice] * is_no_change
+        is_zero = total == "0" and not content(person.row[self.column])  # To PHP, null == 0.
+        super().enter(person, total)
+        return [f"Moodle may take the 0 of {person} for no change. Check it."] if is_zero else []
 
     def people_of(self, student: Student) -> list[Person]:
         """Everyone who gets the mark for this submission."""
@@ -125,7 +123,10 @@ class Moodle(Gradebook):
 
     def feedback_name(self, student: Student, people: list[Person], label: str) -> str:
         """Some releases read a group's number as a participant's, and others the reverse."""
-        if student.origin == "folder" and self.may_have_groups:
+        # Without a Group column, groups show only in that no name is that of its number's row.
+        listed = [one for one in self.students if one.origin == "moodle"]
+        fits = (self._shares_name(one, row) for one in listed for row in self.numbered(one.id))
+        if student.origin == "folder" and (self.has_groups or (listed and not any(fits))):
             raise Unmatched("Moodle may need a group's number, which only its own download gives.")
         owner = people[0].id if student.origin == "folder" else student.id
         if not owner.isdecimal():
