@@ -119,7 +119,9 @@ def test_an_assistant_marks_a_share_and_feedback_shows_the_criteria(
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     link = page.get_by_role("link", name=".pdf").get_attribute("href")
     assert (sent.parent / link).read_bytes() == b"%PDF"
-    press(page, "1", "3", "m", "1", "1")
+    press(page, "1", "3", "M", "2", "Enter")
+    assert seen(page)[:2] == ("2", [1, 3])  # What is typed replaces the sum.
+    press(page, "m", "1", "1")
     assert seen(page)[3] == "2 of 2 left" and "from 0 to 10" in page.inner_text("aside:visible")
     page.locator(".mark:visible").fill("5,5")
     press(page, "Enter")

@@ -22,6 +22,8 @@ _glyphs: dict[str, str] = {}  # The outline of each letter drawn so far, by its 
 
 @dataclass(frozen=True)
 class Formula:
+    """As it was typed, and as it is drawn."""
+
     source: str
     html: Markup
 
@@ -76,11 +78,10 @@ def typesetting_notices() -> list[str]:
 @cache
 def _typesetter() -> tuple["subprocess.Popen[str]", str]:
     """The process, which may only read MathJax and ends with this one, and its styles, if any."""
-    script, mathjax = Path(__file__).with_name("typesetter.js"), mathjax_folder()
     options = ["--no-prompt", "--no-config", "--no-remote", "--no-npm", "--allow-read=."]
     process = subprocess.Popen(
-        [find_deno_bin(), "run", *options, script, "."],
-        cwd=mathjax,
+        [find_deno_bin(), "run", *options, Path(__file__).with_name("typesetter.js")],
+        cwd=mathjax_folder(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

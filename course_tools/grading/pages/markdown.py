@@ -31,7 +31,7 @@ _PLACE = re.compile(rf"@{_TOKEN}(\d+)@")
 def to_html(text: str, macros: tuple[str, ...] = ()) -> Markup:
     """Markdown with LaTeX, as JupyterLab shows it. HTML that could do more than that stays text."""
     if len(source := as_typed(text)) > _LONGEST:
-        return Markup('<p class="latex">{}</p>').format(source)
+        return Markup('<p class="plain">{}</p>').format(source)
     aside: list[str | Formula] = []  # Pictures' data and formulas skip the parser and the cleaner.
 
     def put(part: str | Formula) -> str:
@@ -62,7 +62,7 @@ def to_html(text: str, macros: tuple[str, ...] = ()) -> Markup:
 def with_formulas(text: str, macros: tuple[str, ...] = ()) -> Markup:
     """Plain text, in which only the formulas are set."""
     parts = typeset(text, macros, plain=True)
-    return Markup('<span class="latex">{}</span>').format(Markup().join(parts))
+    return Markup('<span class="plain">{}</span>').format(Markup().join(parts))
 
 
 def as_typed(text: str) -> str:

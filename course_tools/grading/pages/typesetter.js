@@ -1,15 +1,14 @@
-// MathJax under Deno. Each line of input asks for one text, and a line of output gives it in parts.
+// MathJax under Deno, run in its own folder. Each line of input asks for a text, and a line of output gives its parts.
 import { createInterface } from "node:readline";
 import { setAll, split } from "../../page/static/formulas.js";
 
-const [mathjax] = Deno.args;
 const run = (file) => (0, eval)(Deno.readTextFileSync(file));
 globalThis.MathJax = {
-  loader: { paths: { mathjax }, require: run, load: ["adaptors/liteDOM", "input/tex-full", "output/svg", "a11y/assistive-mml"] },
+  loader: { paths: { mathjax: "." }, require: run, load: ["adaptors/liteDOM", "input/tex-full", "output/svg", "a11y/assistive-mml"] },
   svg: { fontCache: "global" },
   startup: { typeset: false },
 };
-run(`${mathjax}/startup.js`);
+run("startup.js");
 await MathJax.startup.promise;
 console.log(JSON.stringify(MathJax.startup.adaptor.textContent(MathJax.svgStylesheet())));
 

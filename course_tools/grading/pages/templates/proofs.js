@@ -151,26 +151,16 @@ function save() {
 }
 
 const step = (by) => go(answers[answers.indexOf(current) + by]);
-const nextUnmarked = () => go([...answers.slice(answers.indexOf(current) + 1), ...answers].find((one) => !isMarked(one)));
-const KEYS = {
-  arrowleft: () => step(-1),
-  arrowright: () => step(1),
-  u: nextUnmarked,
-  f: () => giveAll(true),
-  0: () => giveAll(false),
-  m: () => find(".mark", current.section).select(),
-  c: () => find("textarea", current.section).focus(),
-};
-
-find("#previous").onclick = KEYS.arrowleft;
-find("#next").onclick = KEYS.arrowright;
-find("#unmarked").onclick = nextUnmarked;
+find("#previous").onclick = () => step(-1);
+find("#next").onclick = () => step(1);
+find("#unmarked").onclick = () => go([...answers.slice(answers.indexOf(current) + 1), ...answers].find((one) => !isMarked(one)));
 find("#save").onclick = save;
 find("#nameless").onchange = ({ target }) => show(write("nameless", target.checked));
 for (const aside of findAll("aside")) {
   for (const box of findAll(".criterion input", aside)) box.onchange = () => giveTicked();
-  find(".full", aside).onclick = KEYS.f;
-  find(".none", aside).onclick = KEYS[0];
+  find(".full", aside).onclick = () => giveAll(true);
+  find(".none", aside).onclick = () => giveAll(false);
+  find(".mark", aside).onfocus = ({ target }) => target.select();
   find(".mark", aside).oninput = ({ target }) => giveTyped(target.value.trim());
   find("textarea", aside).oninput = ({ target }) => change({ comment: target.value });
   find(".recheck button", aside).onclick = () => giveTyped(state(current).mark);
@@ -181,11 +171,11 @@ addEventListener("keydown", (event) => {
     if (event.key === "Escape" || (event.key === "Enter" && event.target.matches(".mark"))) event.target.blur();
     return;
   }
-  const box = boxes(current)[event.key - 1];
-  const act = box ? () => box.click() : KEYS[event.key.toLowerCase()];
-  if (!act) return;
+  const control = find(`:is(header, section:not([hidden]) aside) [aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
+  if (!control) return;
   event.preventDefault();
-  act();
+  if (control.matches("textarea, .mark")) control.focus();
+  else control.click();
 });
 addEventListener("storage", () => show()); // Another tab has marked something.
 addEventListener("hashchange", () => go(asked()));
