@@ -31,23 +31,22 @@ def share(
     if not re.fullmatch(r"[\w-]{1,40}", marker):
         raise ValueError(f"{marker!r} cannot be part of a file's name. Use one word, such as ann.")
     with Folder(results).finished() as folder, tempfile.TemporaryDirectory(dir=results) as draft:
-        pages, by_id = Pages(folder), {one.student.id: key for key, one in folder.receipts.items()}
+        hand_marks, pages = HandMarks(folder), Pages(folder)
         if unknown := sorted(set(questions) - set(folder.settings.questions)):
             raise ValueError(f"{unknown[0]!r} is none of {', '.join(folder.settings.questions)}.")
-        if unknown := sorted(set(students) - set(by_id)):
-            raise ValueError(f"No student in {results} has the id {unknown[0]!r}.")
-        keys = sorted({by_id[one] for one in students or by_id})  # Not in the order of names.
-        keys = keys[len(keys) * (part[0] - 1) // part[1] : len(keys) * part[0] // part[1]]
-        # These leave after the split, so that the parts stay the same once their work is mended.
-        unread = [key for key in keys if not (students or folder.record(key).file)]
         chosen = [q for q in pages.set.questions if q.name in questions or not questions]
-        if keys == unread or not chosen:
+        named = [one for one in hand_marks.standings if one.student.id in students or not students]
+        if unknown := sorted(set(students) - {one.student.id for one in named}):
+            raise ValueError(f"No student in {results} has the id {unknown[0]!r}.")
+        named.sort(key=lambda one: one.student.key)  # Not in the order of names.
+        named = named[len(named) * (part[0] - 1) // part[1] : len(named) * part[0] // part[1]]
+        # Unread work leaves after the split, so that the parts stay the same once it is mended.
+        theirs = [one for one in named if students or one.record.file]
+        if not (theirs and chosen):
             raise ValueError("That leaves no answers to mark.")
-        standings, notices = publish(HandMarks(folder))  # The page may name only stored revisions.
-        by_key = {one.student.key: one for one in standings}
-        theirs = [by_key[key] for key in keys if key not in unread]
-        if names := ", ".join(str(by_key[key].student) for key in unread):
-            notices.append(f"Left for you, since their work could not be read: {names}.")
+        notices = publish(hand_marks).notices  # The page may name only stored revisions.
+        if unread := ", ".join(str(one.student) for one in named if one not in theirs):
+            notices.append(f"Left for you, since their work could not be read: {unread}.")
         page, context = Path(draft, "proofs.html"), {"marker": marker, "hide_names": hide_names}
         pages.write(page, "proofs.html", standings=theirs, questions=chosen, **context)
         archive = shutil.make_archive(str(results / f"for-{marker}"), "zip", draft)

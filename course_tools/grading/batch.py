@@ -95,31 +95,31 @@ def _mark_all(folder: Folder, sandbox: Sandbox, jobs: int) -> None:
     limits = f"{sandbox.kind} {sandbox.seconds:g} {sandbox.megabytes} {sandbox.command}"
     installed = [one.name for place in package_folders() for one in sorted(place.glob("*-info"))]
     setting = fingerprint([*code, *installed, folder.settings.seed, limits])
-    mark, receipts = partial(_mark, folder.path, sandbox, setting), folder.receipts.values()
-    with tqdm(desc="Marking", total=len(receipts), unit=" students", mininterval=0.5) as progress:
+    mark = partial(_mark, folder.path, folder.settings, sandbox, setting)
+    with tqdm(desc="Marking", total=len(folder.receipts), unit=" students", mininterval=0.5) as bar:
         # When a judge's process dies it takes the pool along, so each suspect is tried alone.
-        for suspect in _in_parallel(mark, receipts, jobs, progress):
-            if list(_in_parallel(mark, [suspect], 1, progress)):
+        for suspect in _in_parallel(mark, folder.receipts.values(), jobs, bar):
+            if list(_in_parallel(mark, [suspect], 1, bar)):
                 crashed = Record(held="The judge crashed on this work.")
-                folder.save_record(suspect.student.key, crashed, "")
-                progress.update()
+                folder.save_record(suspect.student.key, crashed)
+                bar.update()
 
 
-def _mark(out: Path, sandbox: Sandbox, setting: str, receipt: Receipt) -> None:
+def _mark(out: Path, settings: Settings, sandbox: Sandbox, setting: str, receipt: Receipt) -> None:
     folder, key = Folder(out), receipt.student.key
     files = {path.name: path.read_bytes() for path in folder.paths(key, receipt.digest)}
     conditions = fingerprint([setting, receipt.digest, *files, *files.values()])
-    if folder.is_marked(key, conditions):
-        return
+    with suppress(FileNotFoundError, ValueError):  # There is no record yet, or it is damaged.
+        if folder.record(key).conditions == conditions:
+            return
     try:
         if receipt.current.unreadable:
             record = Record(held=receipt.current.unreadable)
         else:
-            settings = folder.settings
             record = mark_files(problem_set(settings.set), settings.seed, files, sandbox)
     except Exception as error:  # One submission never stops the batch. The next run tries again.
         record, conditions = Record(held=f"Marking failed: {type(error).__name__}: {error}"), ""
-    folder.save_record(key, record, conditions if record.is_final else "")
+    folder.save_record(key, replace(record, conditions=conditions if record.is_final else ""))
 
 
 def _cores() -> int:

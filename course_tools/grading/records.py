@@ -26,7 +26,7 @@ class Record:
 
     `held` is the reason why the submission could not be marked, or empty. `doubts` gives the reason
     for each answer that is held: its result in `problems` is shown, and does not count. `code` is a
-    fingerprint that copies share.
+    fingerprint that copies share, and `conditions` one of all that the result depends on.
     """
 
     held: str = ""
@@ -37,6 +37,7 @@ class Record:
     notes: list[tuple[str, str]] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
     code: str = ""
+    conditions: str = ""
 
     @property
     def is_final(self) -> bool:

@@ -168,8 +168,7 @@ def test_a_held_answer_shows_both_results_and_the_rest_still_count(grade_class, 
     files = {"ada.ipynb": ipynb(solved(multiplier="def multiplier(eps, R):\n    return 1 / 0"))}
     (key,) = (one.student.key for one in grade_class(files).standings)
     folder, doubt = Folder(out), "The self-check of multiplier shows 10, and marking gives 0."
-    conditions = json.loads((out / "students" / key / "record.json").read_bytes())["conditions"]
-    folder.save_record(key, replace(folder.record(key), doubts={"multiplier": doubt}), conditions)
+    folder.save_record(key, replace(folder.record(key), doubts={"multiplier": doubt}))
     enter(out, "ada", exact_gate="1", one_neuron="2")
     grade_class(files)
     row, feedback = marks(out)["ada"], next(out.glob("feedback/*")).read_text()
@@ -189,6 +188,16 @@ def test_a_held_answer_shows_both_results_and_the_rest_still_count(grade_class, 
 @pytest.mark.parametrize("text", ["if a<b and c>d then", "x<y>z", "<!-- a -->", "$5 and @\ue0000@"])
 def test_what_only_looks_like_markup_is_shown(text):
     assert to_html(text).striptags() == text
+
+
+@pytest.mark.parametrize("text", ["![a](b.png)", "<IMG width=3 SRC = 'b.png'>", "<img src=b.png>"])
+def test_a_picture_that_was_not_handed_in_is_named(text):
+    assert to_html(text) == "<p><em>[A picture that cannot be shown here: b.png]</em></p>\n"
+
+
+@pytest.mark.parametrize("text", ["    $a<b$", "`\n$a<b$\n`", "<code>$a<b$</code>"])
+def test_a_formula_in_code_stays_as_typed(text):
+    assert to_html(text).striptags() == "$a<b$"
 
 
 def test_an_endless_text_is_shown_as_typed():

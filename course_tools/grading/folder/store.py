@@ -73,7 +73,7 @@ class Folder:
     @contextmanager
     def finished(self) -> Iterator[Self]:
         """Lock a folder that has been marked with the set as it now is, and refuse any other."""
-        with self.locked() if self.is_started else nullcontext():  # Leave no lock in a stranger.
+        with self.locked() if self.is_started else nullcontext():  # No lock is left elsewhere.
             if not self.settings.finished:
                 message = f"The marking in {self.path} did not finish. Run `course grade` again."
                 raise ValueError(message)
@@ -164,19 +164,11 @@ class Folder:
 
     def record(self, key: str) -> Record:
         fields = load(self.students / key / "record.json")
-        del fields["conditions"]
         problems = {name: Marked(**marked) for name, marked in fields.pop("problems").items()}
         return Record(problems=problems, **fields)
 
-    def is_marked(self, key: str, conditions: str) -> bool:
-        """Whether the record was made from the same files, code, seed and limits."""
-        try:
-            return bool(load(self.students / key / "record.json")["conditions"] == conditions)
-        except (FileNotFoundError, ValueError):
-            return False
-
-    def save_record(self, key: str, record: Record, conditions: str) -> None:
-        save(self.students / key / "record.json", asdict(record) | {"conditions": conditions})
+    def save_record(self, key: str, record: Record) -> None:
+        save(self.students / key / "record.json", asdict(record))
 
     def copies(self, name: str) -> dict[int, Path]:
         """The copies of a sheet in history/ by their numbers, oldest first."""
