@@ -29,9 +29,7 @@ class Kernel:
             importlib.import_module(module)
         run, last, self.last = Run(work, self.send), self.last, None
         if work["checks"]:
-            from .checking import check  # A chapter need not load the problems.
-
-            check(run)
+            run.check()
         else:
             run.down_to_own(last)
             self.last = run

@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import pprint
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,8 +10,7 @@ from symtable import symtable
 from types import ModuleType
 from typing import Any
 
-from .errors import describe
-from .printing import Stream, shortened
+from .outputs import Output, Stream, describe, displayed
 
 Send = Callable[[dict[str, Any]], None]
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -46,6 +44,40 @@ class Run:
             self.cell(index)
         self.send({"ran": self.own + 1})
 
+    def check(self) -> None:
+        """Check the problem whose cell is the job's own, or all of them if that is the total.
+
+        As in marking, an answer gets the better of its marks at its own check and at the end.
+        """
+        from lecture_code.problems import problem_set, selfcheck  # A chapter need not load these.
+
+        own, problems = self.cells[self.own], problem_set(self.job["set"]).problems
+        is_total = own["kind"] == "total"
+        lacking = {one.name: one for one in problems if is_total or one.name == own["name"]}
+        best: dict[str, Any] = {}
+
+        def attempt(name: str, slot: int | None) -> None:
+            self.send({"status": f"Checking {name}…"})
+            with self.printing(slot):
+                result = selfcheck.attempt(lacking[name], self.names.get(name), 0)
+            best[name] = max(best.get(name, result), result, key=lambda one: one.marks)
+            if result.marks == result.problem.points:
+                del lacking[name]
+
+        ran, slot = 0, 0 if is_total else 1
+        while lacking and self.cells[ran]["kind"] != "total":
+            self.cell(ran)
+            if (name := self.cells[ran]["name"]) in lacking:
+                attempt(name, slot)
+            ran += 1
+        for name in list(lacking):
+            attempt(name, None)
+        found = [*best.values()]
+        text = selfcheck.total(self.job["set"], found) if is_total else selfcheck.report(*found)
+        verdict = {"output_type": "stream", "name": "stdout", "text": f"{text}\n"}
+        self.send({"slot": slot, "output": verdict, "apart": True})
+        self.send({"ran": ran})
+
     def cell(self, index: int) -> None:
         """Run a cell as Jupyter would, up to its first error.
 
@@ -68,7 +100,7 @@ class Run:
     def printing(self, slot: int | None) -> Iterator[None]:
         """What is printed joins the outputs of the cell (0), of its check (1), or of neither."""
 
-        def show(output: dict[str, Any]) -> None:
+        def show(output: Output) -> None:
             if slot is not None:
                 self.send({"slot": slot, "output": output})
 
@@ -78,7 +110,7 @@ class Run:
         out.show_rest()
         err.show_rest()
 
-    def _run(self, cell: dict[str, Any], shows_value: bool) -> list[dict[str, Any]]:
+    def _run(self, cell: dict[str, Any], shows_value: bool) -> list[Output]:
         """Run the statements, and give their errors and the last one's value, as outputs."""
         source, file, outputs = cell["source"], f"[{cell['name']}]", []
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
@@ -95,7 +127,7 @@ class Run:
                             self.names.pop(name.get_name(), None)
                 elif shows_value and one is statements[-1] and isinstance(one, ast.Expr):
                     value = eval(compile(ast.Expression(one.value), file, "eval"), self.names)
-                    outputs += _displayed(value)
+                    outputs += displayed(value)
                 else:
                     exec(compile(ast.Module([one], []), file, "exec"), self.names)
             except BaseException as error:
@@ -115,10 +147,3 @@ class Run:
                     raise
                 lines[number] = line.removesuffix(line.lstrip()) + "pass"
                 self.send({"warning": PASSED_OVER.format(file[1:-1], line.strip())})
-
-
-def _displayed(value: Any) -> list[dict[str, Any]]:
-    if value is None or hasattr(type(value), "_ipython_display_"):
-        return []
-    text = shortened(pprint.pformat(value, sort_dicts=False, compact=True))
-    return [{"output_type": "display_data", "data": {"text/plain": text}, "metadata": {}}]
