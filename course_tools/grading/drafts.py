@@ -4,24 +4,23 @@ The secret cases play no part in the choice, so that trying often does not help.
 """
 
 import pickle
-from collections.abc import Callable
 
-from course_tools.grading.running.runner import Call
+from course_tools.grading.running.runner import Call, Runner
 from lecture_code.problems import Outcome, Problem, Result, judge
 
 
 class Drafts:
-    """The calls of one answer. `check_time` is called before each is judged."""
+    """The calls of one answer in all the runner's runs."""
 
-    def __init__(self, problem: Problem, seed: str, check_time: Callable[[], None]) -> None:
-        self.problem, self.seed, self.check_time = problem, seed, check_time
+    def __init__(self, problem: Problem, seed: str, runner: Runner) -> None:
+        self.problem, self.seed, self.runner = problem, seed, runner
         self.cases = problem.cases(seed)
-        self.calls: list[Call] = []
         self._results: dict[bytes, Result] = {}
 
-    def add(self, calls: list[Call]) -> None:
-        """Add those of one run. Of equals, the last in the earliest run is chosen."""
-        self.calls += reversed(calls)
+    @property
+    def calls(self) -> list[Call]:
+        """In order of preference among equals: the last in the earliest run comes first."""
+        return [one for run in self.runner.runs for one in reversed(run.calls[self.problem.name])]
 
     def result(self) -> Result | None:
         """The chosen version's result on the secret cases, if the answer was ever called."""
@@ -63,6 +62,6 @@ class Drafts:
 
     def _judge(self, seed: str, outcomes: list[Outcome]) -> Result:
         if (key := pickle.dumps((seed, outcomes))) not in self._results:
-            self.check_time()
+            self.runner.check_time()
             self._results[key] = judge(self.problem, self.problem.cases(seed), outcomes, seed)
         return self._results[key]

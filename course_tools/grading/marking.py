@@ -1,10 +1,12 @@
 """Marking one student's files: find the work, run it apart, and judge the arrays that come back."""
 
+from collections.abc import Iterable
+
 from course_tools.grading.drafts import Drafts
-from course_tools.grading.held_answers import doubt
+from course_tools.grading.held_answers import SYNTAX_ERRORS, doubt
 from course_tools.grading.likeness import code_likeness
 from course_tools.grading.reading.statements import defines
-from course_tools.grading.reading.work import Work, files_beside, find_work
+from course_tools.grading.reading.work import Work, find_work
 from course_tools.grading.records import Held, Marked, Record
 from course_tools.grading.running.runner import Run, Runner
 from course_tools.grading.running.sandbox import Sandbox
@@ -21,68 +23,62 @@ def mark_files(
         work = find_work(problem_set, files)
     except Held as reason:
         return Record(held=str(reason))
-    runner = Runner(sandbox, problem_set.name, beside := files_beside(work, files))
-    answers = {one.name: Drafts(one, seed, runner.check_time) for one in problem_set.problems}
+    runner = Runner(sandbox, problem_set.name, work.beside)
+    answers = {one.name: Drafts(one, seed, runner) for one in problem_set.problems}
     problems, doubts = {}, {}
     try:
-        runs = _run(work, answers, runner, has_files=bool(beside))
+        _run(work, answers, runner)
         for name, drafts in answers.items():
             result = drafts.result()
             if result is None or result.mistakes == ["blank"]:
-                result = drafts.failing(_why_unanswered(name, work, runs, result is not None))
+                result = drafts.failing(_why_unanswered(name, work, runner, result is not None))
             problems[name] = _marked(result)
-            if reason_to_hold := doubt(result, drafts, work, runs, beside, sandbox):
+            if reason_to_hold := doubt(result, drafts, work, runner):
                 doubts[name] = reason_to_hold
     except Held as reason:
         return Record(str(reason), work.file, {}, work.proofs, work.text)
-    notes = _notes(work, runs[0], also_new=bool(doubts)) if runs else []
+    notes = _notes(work, runner.runs[0], also_new=bool(doubts)) if runner.runs else []
     code = code_likeness(work.written, list(answers))
     return Record("", work.file, problems, work.proofs, work.text, notes, doubts, code)
 
 
-def _run(work: Work, answers: dict[str, Drafts], runner: Runner, has_files: bool) -> list[Run]:
+def _run(work: Work, answers: dict[str, Drafts], runner: Runner) -> None:
     """Run the cells from top to bottom, then in other ways for the answers that may gain by it."""
-    runs: list[Run] = []
 
-    def run(cells: list[str], names: list[str], forgiving: bool = False) -> None:
-        waited = {name for earlier in runs for name in earlier.kept_waiting}
-        wanted = [name for name in names if name not in waited and not answers[name].is_right()]
-        if wanted and work.written:
-            cases = {name: answers[name].cases for name in wanted}
-            runs.append(runner.run(cells, cases, forgiving))
-            for name in wanted:
-                answers[name].add(runs[-1].calls[name])
+    def run(cells: list[str], names: Iterable[str], forgiving: bool = False) -> None:
+        wanted = (answers[name] for name in names if name not in runner.kept_waiting)
+        if cases := {one.problem.name: one.cases for one in wanted if not one.is_right()}:
+            runner.run(cells, cases, forgiving)
 
-    run([cell.source for cell in work.notebook.code], [*answers])
-    ran = [cell for cell in work.notebook.code if cell.count]
-    as_run = sorted(ran, key=lambda cell: cell.count or 0)
-    if as_run and as_run != [cell for cell in work.notebook.code if cell.count or cell.source]:
-        run([cell.source for cell in as_run], [*answers])
-    if runs:
-        spoilt = [name for name in answers if _may_be_spoilt(name, work, runs[0], has_files)]
-        run(work.written, spoilt, forgiving=True)
-    return runs
+    if not work.written:
+        return
+    code = work.notebook.code
+    run([cell.source for cell in code], answers)
+    as_run = sorted((cell for cell in code if cell.count), key=lambda cell: cell.count)
+    if as_run and as_run != [cell for cell in code if cell.count or cell.source]:
+        run([cell.source for cell in as_run], answers)
+    spoilt = [name for name in answers if _may_be_spoilt(name, work, runner.runs[0])]
+    run(work.written, spoilt, forgiving=True)
 
 
-def _may_be_spoilt(name: str, work: Work, run: Run, has_files: bool) -> bool:
+def _may_be_spoilt(name: str, work: Work, run: Run) -> bool:
     """Whether a mishap may have cost an answer marks. If not, its own check has shown them."""
     if any(one.arrays for call in run.calls[name] for one in call.marking):
-        return bool(run.failures) or name not in run.checked
-    return has_files or any(defines(one, name) or f"def {name}(" in one for one in work.written)
+        return bool(run.failures) or not any(call.by_check for call in run.calls[name])
+    is_written = any(defines(one, name) or f"def {name}(" in one for one in work.written)
+    return is_written or bool(work.beside)
 
 
-def _why_unanswered(name: str, work: Work, runs: list[Run], was_called: bool) -> Outcome:
+def _why_unanswered(name: str, work: Work, runner: Runner, was_called: bool) -> Outcome:
     """What became of an answer that gave nothing."""
-    for failure in reversed([*runs[-1].failures.values()] if runs else []):
+    for failure in reversed(runner.last_failures):
         if defines(failure.cell, name):
             at = f", at: {failure.line}" if failure.line else ""
-            is_syntax = failure.reason.startswith(("SyntaxError", "IndentationError", "TabError"))
-            return Outcome((), "syntax" if is_syntax else failure.mistake, failure.reason + at)
+            mistake = "syntax" if failure.kind in SYNTAX_ERRORS else failure.mistake
+            return Outcome((), mistake, failure.reason + at)
     stubs = [one.is_stub for one in work.rescued + work.statements if defines(one.source, name)]
-    if stubs and all(stubs):
+    if was_called or (stubs and all(stubs)):
         return Outcome((), "blank", f"{name} has not been written.")
-    if was_called:
-        return Outcome((), "blank", f"{name} returns nothing.")
     return Outcome((), "missing", f"There is no function called {name}.")
 
 

@@ -3,15 +3,29 @@
 Each start takes seconds, so a test tries many things in one. See `compare_sandboxes` for the rest.
 """
 
+import json
 import os
 import socket
 from dataclasses import replace
 
 import pytest
-from grading.handins import FULL, ROOT, SET, code, errors, ipynb, marks, model, solved, write_folder
+from grading.handins import (
+    FULL,
+    ROOT,
+    SET,
+    code,
+    errors,
+    ipynb,
+    marks,
+    model,
+    printed,
+    solved,
+    write_folder,
+)
 
 from course_tools.grading.marking import mark_files
 from course_tools.grading.running.trial import try_out
+from course_tools.page.packages import PYTHON
 
 
 def starting_with(name, *lines):
@@ -117,3 +131,34 @@ def test_what_pyodide_lacks_holds_an_answer_with_its_cause_and_a_wrong_one_is_ma
         0,
         20,
     ]
+
+
+SHAPES = "ValueError: cannot reshape array of size 3 into shape (2,)"
+
+
+@pytest.mark.parametrize(
+    ("line", "python", "shown", "is_held"),
+    [
+        ("eps = 100 * R**2", "3.12.1", "", False),
+        ("return 'four'", "3.12.1", "", False),
+        ("misspelt", "3.12.1", "", False),
+        ("[][0]", "3.12.1", "", False),
+        ("eps +* R", "3.12.1", "", False),
+        ("np.no_such_type", "3.12.1", "", True),  # As np.float128 may be.
+        ("raise PermissionError", "3.12.1", "", True),
+        ("np.ones(3).reshape(2)", "3.12.1", "", True),
+        ("np.ones(3).reshape(2)", "3.12.1", SHAPES, False),
+        ("np.ones(3).reshape(2)", "3.12.1", "ValueError: another", True),
+        ("np.ones(3).reshape(2)", PYTHON, SHAPES, True),  # The page is Pyodide too.
+    ],
+)
+def test_an_error_is_held_unless_it_is_a_slip_or_another_python_had_it(
+    line, python, shown, is_held, mark, warm
+):
+    """The rule does not depend on what raised the error, so the quick stand-in serves."""
+    cells = solved(multiplier=starting_with("multiplier", line))
+    document = json.loads(ipynb(cells, outputs=printed(shown)))
+    document["metadata"]["language_info"]["version"] = python
+    record = mark({"a.ipynb": json.dumps(document).encode()}, replace(warm, kind="pyodide"))
+    assert record.problems["multiplier"].marks < 10
+    assert [*record.doubts] == ["multiplier"] * is_held

@@ -31,12 +31,9 @@ def write_autograder(set_name: str, out: Path, sandbox: Sandbox, seed_from: Path
         "requirements.txt": "\n".join([*needs, "psutil", ""]),
         "seed": seed,
     }
-    tools = {f"course_tools/{part}": here.parents[1] / part for part in ("grading", "problems")}
-    for place, folder in (COURSE | tools).items():
+    for place, folder in (COURSE | {"course_tools": here.parents[1]}).items():
         for path in sorted(folder.rglob("[!.]*.py")):
             files[f"code/{place}/{path.relative_to(folder).as_posix()}"] = path.read_text("utf-8")
-    for name in ("__init__.py", "files.py"):
-        files[f"code/course_tools/{name}"] = (here.parents[1] / name).read_text("utf-8")
     with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for name, text in files.items():
             member = zipfile.ZipInfo(name)

@@ -23,17 +23,17 @@ _CELL_MARK = re.compile(
 
 @dataclass(frozen=True)
 class Cell:
-    """Code has the number of its last run, whether that reached its end, and its `outputs`.
-
-    Text has the `data:` address of each picture that was `pasted` into it.
-    """
+    """Code has the number of its last run, or 0, and `outputs`. Text has `pasted` pictures."""
 
     kind: str
     source: str
-    count: int | None = None
-    ran_well: bool = False
-    pasted: dict[str, str] = field(default_factory=dict)
+    count: int = 0
     outputs: list[dict[str, Any]] = field(default_factory=list)
+    pasted: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ran_well(self) -> bool:
+        return bool(self.count) and all("ename" not in one for one in self.outputs)
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Notebook:
     cells: list[Cell]
     output: str = ""
     python: tuple[int, int] | None = None
+    is_from_page: bool = False
 
     @property
     def code(self) -> list[Cell]:
@@ -53,9 +54,9 @@ def read_notebook(name: str, content: bytes) -> Notebook:
     # Not nbformat.reads: it is slow to import, and rejects notebooks for faults that do no harm.
     try:
         saved = json.loads(content)
-        outputs = [output for cell in saved["cells"] for output in cell.get("outputs") or []]
-        said = "".join("".join(one.get("text", f"\n{one.get('ename', '')}\n")) for one in outputs)
-        return Notebook([*map(_cell, saved["cells"])], said, _python(saved.get("metadata")))
+        cells = [*map(_cell, saved["cells"])]
+        said = "".join(_said(output) for cell in cells for output in cell.outputs)
+        return Notebook(cells, said, *_python(saved.get("metadata")))
     except (ValueError, RecursionError) as error:
         raise Held(f"{name} is cut short, or is not a notebook.") from error
     except (KeyError, TypeError, AttributeError) as error:
@@ -65,23 +66,29 @@ def read_notebook(name: str, content: bytes) -> Notebook:
 def _cell(saved: dict[str, Any]) -> Cell:
     source = _PACKED_WHEEL.sub("", "".join(saved["source"]))
     source = source.encode(errors="replace").decode()  # JSON allows half a letter.
-    count = run if isinstance(run := saved.get("execution_count"), int) else None
-    ran_well = count is not None and all("ename" not in one for one in saved.get("outputs") or [])
+    count = run if isinstance(run := saved.get("execution_count"), int) else 0
     pasted = {
         f"attachment:{name}": f"data:{kind};base64,{''.join(''.join(data).split())}"
         for name, bundle in (saved.get("attachments") or {}).items()
         for kind, data in bundle.items()
     }
-    return Cell(saved["cell_type"], source, count, ran_well, pasted, saved.get("outputs") or [])
+    return Cell(saved["cell_type"], source, count, saved.get("outputs") or [], pasted)
 
 
-def _python(metadata: Any) -> tuple[int, int] | None:
-    """Colab saves no version, so one in its notebooks may be left over from another editor."""
-    versions = [_COLAB_PYTHON] if isinstance(metadata, dict) and "colab" in metadata else []
+def _said(output: dict[str, Any]) -> str:
+    return "".join(output.get("text", f"\n{output.get('ename', '')}: {output.get('evalue', '')}\n"))
+
+
+def _python(metadata: Any) -> tuple[tuple[int, int] | None, bool]:
+    """The version of Python, and whether it is the page's, which alone saves just two numbers.
+
+    Colab saves no version, so one in its notebooks may be left over from another editor.
+    """
+    oldest = _COLAB_PYTHON if isinstance(metadata, dict) and "colab" in metadata else None
     match metadata:
         case {"language_info": {"version": str(text)}} if found := re.match(r"3\.(\d\d?)", text):
-            versions.append((3, int(found[1])))
-    return max(versions, default=None)
+            return max((3, int(found[1])), oldest or (3, 0)), found[0] == text
+    return oldest, False
 
 
 def read_script(name: str, content: bytes) -> Notebook:

@@ -29,6 +29,7 @@ class Work:
     """What one file holds: `rescued` from its text cells, and the `statements` of its code."""
 
     file: str
+    beside: dict[str, bytes]
     notebook: Notebook
     rescued: list[Statement]
     statements: list[Statement]
@@ -69,11 +70,11 @@ def find_work(problem_set: ProblemSet, files: dict[str, bytes]) -> Work:
     return (begun + blank)[0]
 
 
-def files_beside(work: Work, files: dict[str, bytes]) -> dict[str, bytes]:
+def _beside(file: str, files: dict[str, bytes]) -> dict[str, bytes]:
     """The other files, for the work to import or read. The last `helpers-N.py` is `helpers.py`."""
     beside, room = {}, MOST_BYTES_BESIDE
     for name in sorted(files, key=lambda name: len(files[name])):
-        if name != work.file and (room := room - len(files[name])) >= 0:
+        if name != file and (room := room - len(files[name])) >= 0:
             beside[name] = files[name]
     return beside | {_first_name(name): beside[name] for name in sorted(beside, key=_copy_number)}
 
@@ -118,4 +119,5 @@ def _work(problem_set: ProblemSet, file: str, notebook: Notebook, files: dict[st
     texts = [cell.source for cell in notebook.cells if cell.kind != "code"]
     rescued = [one for text in texts for one in statements_in_text(text)]
     found = [one for cell in notebook.code for one in statements(cell.source)]
-    return Work(file, notebook, rescued, found, *read_writing(problem_set, notebook.cells, files))
+    proofs, text = read_writing(problem_set, notebook.cells, files)
+    return Work(file, _beside(file, files), notebook, rescued, found, proofs, text)

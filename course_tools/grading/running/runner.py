@@ -2,7 +2,7 @@
 
 import base64
 import json
-import subprocess
+import pickle
 import threading
 import time
 from collections import defaultdict
@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 from course_tools.grading.records import TRIED_AGAIN, Held
-from course_tools.grading.running.sandbox import CannotRun, Sandbox, end
+from course_tools.grading.running.sandbox import CannotRun, Process, Sandbox, end
 from lecture_code.problems import Case, Outcome, problem_set
 
 MOST_REPORTED_BYTES = 64 * 2**20
@@ -28,14 +28,18 @@ _TOO_LONG_BY_THE_CLOCK = "timeout", "It took too long by the clock."
 _CRASHED = "crash", "It crashed Python, made it exit, or sent back too much."
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """A cell that did not reach its end. `mistake` is "exception", "timeout" or "crash"."""
 
     cell: str
     line: str
     mistake: str
     reason: str
+
+    @property
+    def kind(self) -> str:
+        """The name of the exception, if it was one."""
+        return self.reason.partition(":")[0]
 
 
 class Call(NamedTuple):
@@ -44,6 +48,7 @@ class Call(NamedTuple):
     seed: str
     practice: list[Outcome]
     marking: list[Outcome]
+    by_check: bool = False
 
 
 @dataclass
@@ -52,12 +57,6 @@ class Run:
 
     calls: dict[str, list[Call]] = field(default_factory=lambda: defaultdict(list))
     failures: dict[int, Failure] = field(default_factory=dict)
-    checked: set[str] = field(default_factory=set)
-    """The answers for which `lc.check` ran."""
-    kept_waiting: set[str] = field(default_factory=set)
-    """The answers that were stopped by the clock, and "" if a cell was."""
-    lacks: set[str] = field(default_factory=set)
-    """What the code asked for, and was only pretended: "shell" or "plots"."""
 
 
 def seconds_allowed(sandbox: Sandbox) -> float:
@@ -66,75 +65,83 @@ def seconds_allowed(sandbox: Sandbox) -> float:
 
 
 class Runner:
-    """Runs one submission beside its other `files`. Raises `Held` once its time in all is up."""
+    """Runs one submission beside its other `files`. Raises `Held` once its time in all is up.
+
+    `kept_waiting` has the answers that were stopped by the clock, and "" if a cell was. `lacks`
+    has what the code asked for, and was only pretended: "shell" or "plots".
+    """
 
     def __init__(self, sandbox: Sandbox, set_name: str, files: dict[str, bytes]) -> None:
         self.sandbox, self.allowed = sandbox, seconds_allowed(sandbox)
         self.deadline = time.monotonic() + self.allowed
-        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
-        self.job: dict[str, Any] = {"set": set_name, "files": encoded, "path": sandbox.path}
+        self.job: dict[str, Any] = {"set": set_name, "files": files, "path": sandbox.path}
         self.job |= {"kind": sandbox.kind, "megabytes": sandbox.megabytes, "seconds": self.allowed}
         self.problems = {one.name: one for one in problem_set(set_name).problems}
+        self.runs: list[Run] = []
+        self.kept_waiting: set[str] = set()
+        self.lacks: set[str] = set()
 
     def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> Run:
         """Run the cells afresh, and call the answers that have `cases`."""
         job = self.job | {"cells": cells, "cases": cases, "forgiving": forgiving, "stopped": []}
-        run = Run()
+        self.runs.append(run := Run())
         while True:
             self.check_time()
             with self.sandbox.start() as process:
                 if self._follow(process, job, run):
                     return run
 
+    @property
+    def last_failures(self) -> list[Failure]:
+        return [*self.runs[-1].failures.values()] if self.runs else []
+
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise Held(f"The code was still running after {self.allowed:g} seconds. {TRIED_AGAIN}")
 
-    def _follow(self, process: "subprocess.Popen[bytes]", job: dict[str, Any], run: Run) -> bool:
+    def _follow(self, process: Process, job: dict[str, Any], run: Run) -> bool:
         """Record what one process reports. False if it stopped before the end."""
         assert process.stdin and process.stdout
         cell, answer, said, room = None, "", b"", MOST_REPORTED_BYTES
         cells, cases = [*job["cells"], ""], job["cases"]
-        with Watchdog(process, self.sandbox, self.deadline) as watchdog:
-            with suppress(OSError), process.stdin as stream:
-                stream.write(json.dumps(job).encode())
-            while line := process.stdout.readline(room):
-                room -= len(line)
-                try:
-                    match json.loads(line):
-                        case {"cell": int(index), "answer": str(name)} if 0 <= index < len(cells):
-                            cell, answer = index, name if name in cases else ""
-                            watchdog.begin(object() if answer else cell)
-                        case {"error": str(error), "line": str(at)} if cell is not None:
-                            failure = Failure(cells[cell], _text(at), "exception", _text(error))
-                            run.failures[cell] = failure
-                        case {"of": str(name), "seed": str(seed)} as call if cell is not None:
-                            practice = _outcomes(call["practice"], self.problems[name].cases(seed))
-                            marking = _outcomes(call["marking"], cases[name])
-                            run.calls[name].append(Call(seed, practice, marking))
-                        case {"checked": str(name)}:
-                            run.checked.add(name)
-                        case {"lacks": str(what)}:
-                            run.lacks.add(what)
-                        case {"done": True}:
-                            return True
-                except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-                    if cell is not None:
-                        break
-                    said = (said + line)[-1000:]
+        watchdog = Watchdog(process, self.sandbox, self.deadline)
+        with suppress(OSError), process.stdin as stream:
+            stream.write(pickle.dumps(job))  # Only what goes in is pickled.
+        while line := process.stdout.readline(room):
+            room -= len(line)
+            try:
+                match json.loads(line):
+                    case {"cell": int(index), "answer": str(name)} if 0 <= index < len(cells):
+                        cell, answer = index, name if name in cases else ""
+                        watchdog.begin(object() if answer else cell)
+                    case {"error": str(error), "line": str(at)} if cell is not None:
+                        failure = Failure(cells[cell], _text(at), "exception", _text(error))
+                        run.failures[cell] = failure
+                    case {"of": str(name), "seed": str(seed)} as call if cell is not None:
+                        practice = _outcomes(call["practice"], self.problems[name].cases(seed))
+                        marking = _outcomes(call["marking"], cases[name])
+                        run.calls[name].append(Call(seed, practice, marking, call["by_check"]))
+                    case {"lacks": str(what)}:
+                        self.lacks.add(what)
+                    case {"done": True}:
+                        return True
+            except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+                if cell is not None:
+                    break
+                said = (said + line)[-1000:]
         if cell is None:
             raise CannotRun(said.decode(errors="replace").strip() or "Python did not start")
         why = watchdog.passed or _CRASHED
         if why == _TOO_LONG_BY_THE_CLOCK:
-            run.kept_waiting.add(answer)
-        if [cell, answer] in job["stopped"]:
-            again = f" {TRIED_AGAIN}" * bool(run.kept_waiting)
+            self.kept_waiting.add(answer)
+        if (cell, answer) in job["stopped"]:
+            again = f" {TRIED_AGAIN}" * bool(self.kept_waiting)
             raise Held(f"The code keeps stopping Python, outside any one cell or answer.{again}")
-        job["stopped"].append([cell, answer])
+        job["stopped"].append((cell, answer))
         if answer:
-            lost = Outcome((), *why)
-            practice = [lost] * len(self.problems[answer].cases(0))
-            run.calls[answer].append(Call("0", practice, [lost] * len(cases[answer])))
+            lost = [Outcome((), *why)]
+            practice = lost * len(self.problems[answer].cases(0))
+            run.calls[answer].append(Call("0", practice, lost * len(cases[answer])))
         else:
             run.failures[cell] = Failure(cells[cell], "", *why)
         return False
@@ -153,57 +160,45 @@ def _text(value: object) -> str:
     return str(value)[:600].encode(errors="replace").decode()
 
 
-class Watchdog(threading.Thread):
-    """Ends a process that passes a limit. `passed` then has the mistake, and the reason to give."""
+class Watchdog:
+    """Looks at a process ten times a second while its output is open, and ends it at a limit.
 
-    def __init__(
-        self, process: "subprocess.Popen[bytes]", limits: Sandbox, deadline: float
-    ) -> None:
-        super().__init__(daemon=True)
+    `passed` then has the mistake, and the reason to give.
+    """
+
+    def __init__(self, process: Process, limits: Sandbox, deadline: float) -> None:
         self.process, self.limits, self.deadline = process, limits, deadline
+        self.step: object = None
+        self.family: list[psutil.Process] = []
         self.until = time.monotonic() + _START_SECONDS
         self.passed: tuple[str, str] | None = None
-        self.family: list[psutil.Process] = []
-        self.step: object = None
-        self.spent: dict[object, float] = defaultdict(float)
-        self.counted = 0.0
-        self.lock, self.dismissed = threading.Lock(), threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def begin(self, step: object) -> None:
         """Charge the processor time to this step from now on, on top of what it had before."""
-        with self.lock, suppress(psutil.Error):
-            patience = max(WAITING_FACTOR * self.limits.seconds, 5)
-            self.until = min(time.monotonic() + patience, self.deadline)
-            if not self.family:  # Bubblewrap runs Python as its grandchild.
+        patience = max(WAITING_FACTOR * self.limits.seconds, 5)
+        self.step, self.until = step, min(time.monotonic() + patience, self.deadline)
+        if not self.family:  # Bubblewrap runs Python as its grandchild.
+            with suppress(psutil.Error):
                 parent = psutil.Process(self.process.pid)
                 self.family = [parent, *parent.children(recursive=True)]
-            self._count()
-            self.step = step
 
-    def _count(self) -> None:
-        seconds = sum(sum(one.cpu_times()[:2]) for one in self.family)
-        self.spent[self.step] += seconds - self.counted
-        self.counted = seconds
-
-    def run(self) -> None:
+    def _watch(self) -> None:
         seconds, megabytes = self.limits.seconds, self.limits.megabytes
         most_bytes = (megabytes + _DENOS_OWN_MEGABYTES) << 20
-        while not (self.passed or self.dismissed.wait(0.1)):
-            with self.lock, suppress(psutil.Error):
-                if time.monotonic() > self.until:
-                    self.passed = _TOO_LONG_BY_THE_CLOCK
-                self._count()
-                if self.step is not None and self.spent[self.step] > seconds:
+        spent: dict[object, float] = defaultdict(float)
+        used = 0.0
+        while not self.passed:
+            time.sleep(0.1)
+            if not self.process.stdout or self.process.stdout.closed:
+                return
+            if time.monotonic() > self.until:
+                self.passed = _TOO_LONG_BY_THE_CLOCK
+            with suppress(psutil.Error):
+                before, used = used, sum(sum(one.cpu_times()[:2]) for one in self.family)
+                spent[step := self.step] += used - before if before else 0  # Starting is free.
+                if spent[step] > seconds:
                     self.passed = "timeout", f"It ran past the time limit of {seconds:g} seconds."
                 if sum(one.memory_info().rss for one in self.family) > most_bytes:
                     self.passed = "crash", f"It used more than {megabytes} MB of memory."
-        if self.passed:
-            end(self.process)
-
-    def __enter__(self) -> "Watchdog":
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.dismissed.set()
-        self.join()
+        end(self.process)

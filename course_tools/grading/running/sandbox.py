@@ -20,6 +20,7 @@ from lecture_code.problems import sets
 from lecture_code.problems.selfcheck import TIME_LIMIT
 
 Kind = Literal["bubblewrap", "pyodide", "unprivileged", "trust"]
+Process = subprocess.Popen[bytes]
 
 _LIBRARY, _ENGINE, _FIGURES = (folder.resolve() for folder in library_folders())
 _INSIDE = Path(__file__).resolve().with_name("inside")
@@ -79,7 +80,7 @@ class Sandbox:
         return [] if self.kind == "pyodide" else [*map(str, [*ours, *package_folders()])]
 
     @contextmanager
-    def start(self) -> Iterator["subprocess.Popen[bytes]"]:
+    def start(self) -> Iterator[Process]:
         """A new process of `student.py`, which is ended on leaving the block."""
         with ExitStack() as stack:
             # -S leaves out .pth files, by which an editable install would add the whole checkout.
@@ -137,7 +138,7 @@ class Sandbox:
         return [*command, "--chdir", "/tmp"]
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def end(process: Process) -> None:
     """Kill a process from `Sandbox.start`, and anything that it started."""
     if sys.platform != "win32" and process.returncode is None:
         with suppress(ProcessLookupError, PermissionError):

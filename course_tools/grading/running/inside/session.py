@@ -145,7 +145,7 @@ class Session:
 
     def run_cell(self, index: int) -> None:
         self.cell = index
-        if [index, ""] in self.job["stopped"]:
+        if (index, "") in self.job["stopped"]:
             return
         self.begin("")
         importlib.invalidate_caches()  # The last cell may have written a module.
@@ -160,13 +160,12 @@ class Session:
         namespace = sys._getframe(1).f_globals
         for problem, function in selfcheck.answers_meant(namespace, answer):
             if problem.name in self.problems:
-                self.send(checked=problem.name)
-                self.call(problem, function, str(seed))
+                self.call(problem, function, str(seed), by_check=True)
         return LazyCheck(partial(selfcheck.check_in, namespace, answer, seed))
 
-    def call(self, problem: Problem, answer: Any, seed: str = "0") -> None:
+    def call(self, problem: Problem, answer: Any, seed: str = "0", by_check: bool = False) -> None:
         step = self.cell, problem.name
-        if list(step) in self.job["stopped"]:
+        if step in self.job["stopped"]:
             self.stopped.append(answer)
             return
         # A function that hung or crashed gets one more try, since a global may have been mended.
@@ -193,7 +192,7 @@ class Session:
         lists = {"practice": [*map(_encoded, practice)], "marking": [*map(_encoded, marking)]}
         if (said := hash((id(answer), problem.name, seed, str(lists)))) not in self.reported:
             self.reported[said] = answer  # Kept, so that its id stays its own.
-            self.send(of=problem.name, seed=seed, **lists)
+            self.send(of=problem.name, seed=seed, by_check=by_check, **lists)
         self.wait_for(marking[0].reason, partial(self.call, problem, answer))
         if is_first:
             self.begin("")

@@ -3,10 +3,9 @@
 It sets the limits that a process can set on itself, and starts a `Session`.
 """
 
-import base64
-import json
 import math
 import os
+import pickle
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -45,7 +44,7 @@ def _become(user: int) -> None:
 
 
 def main() -> None:
-    job = json.load(sys.stdin.buffer)
+    job = pickle.loads(sys.stdin.buffer.read())
     sys.path += job["path"]
     if job["kind"] == "unprivileged":
         _become(NOBODY)
@@ -55,7 +54,7 @@ def main() -> None:
     _limit(job)
     for name, content in job["files"].items():
         with suppress(OSError):
-            Path(name).write_bytes(base64.b64decode(content))
+            Path(name).write_bytes(content)
     sys.path.append("")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
