@@ -13,7 +13,6 @@ from docutils import nodes
 from jupyter_book.config import get_final_config, validate_yaml
 from jupyter_cache.executors.utils import ExecutionResult, single_nb_execution
 from myst_nb.core.read import create_nb_reader
-from myst_nb.sphinx_ext import add_global_html_resources
 from nbformat import NotebookNode
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.builders.latex.nodes import thebibliography
@@ -23,7 +22,7 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx.util.osutil import relative_uri
 from sphinx.util.texescape import escape as escape_tex
 
-__all__ = ["ExecutionResult", "escape_tex", "relative_uri", "thebibliography", "validate_yaml"]
+__all__ = ["escape_tex", "relative_uri", "thebibliography", "validate_yaml"]
 
 
 def sphinx_settings(root: Path) -> dict[str, Any]:
@@ -56,15 +55,9 @@ def chapter_number(env: BuildEnvironment, docname: str) -> tuple[int, ...]:
     return env.toc_secnumbers.get(docname, {}).get("", ())
 
 
-def statement_number(env: BuildEnvironment, docname: str, kind: str, label: str) -> tuple[int, ...]:
-    """The number of a theorem, say, which is empty if it has none."""
-    return env.toc_fignumbers.get(docname, {}).get(kind, {}).get(label, ())
-
-
-def renumber_statements(env: BuildEnvironment, docname: str) -> None:
-    """Number the page's exercises 1, 2, 3 and so on, and likewise each other kind."""
-    for numbers in env.toc_fignumbers.get(docname, {}).values():
-        numbers.update({label: (count,) for count, label in enumerate(numbers, start=1)})
+def statement_numbers(env: BuildEnvironment, docname: str) -> dict[str, dict[str, tuple[int, ...]]]:
+    """The numbers of the page's theorems, exercises and so on, by kind and then by label."""
+    return env.toc_fignumbers.get(docname, {})
 
 
 def switch_off_search(app: Sphinx) -> None:
@@ -76,11 +69,6 @@ def as_html(app: Sphinx, node: nodes.Node) -> str:
     return cast(Any, app.builder).render_partial(node)["fragment"]
 
 
-def copy_notebook_styles(app: Sphinx) -> None:
-    """Copy MyST-NB's stylesheet into the site, as MyST-NB does at the end of a build."""
-    add_global_html_resources(app, None)
-
-
 def read_notebook(app: Sphinx, path: Path) -> NotebookNode | None:
     """A page as MyST-NB reads it, or None if it is not a notebook."""
     text, env = path.read_text(encoding=app.config.source_encoding), cast(Any, app.env)
@@ -88,11 +76,11 @@ def read_notebook(app: Sphinx, path: Path) -> NotebookNode | None:
     return reader.read(text) if reader else None
 
 
-def run_notebook(app: Sphinx, notebook: NotebookNode, folder: Path) -> ExecutionResult:
+def run_notebook(app: Sphinx, path: Path, notebook: NotebookNode) -> ExecutionResult:
     """Run a notebook as MyST-NB does. The result has `nb`, `time` and `err`."""
     return single_nb_execution(
         notebook,
-        cwd=str(folder),
+        cwd=str(path.parent),
         timeout=app.config.nb_execution_timeout,
         allow_errors=app.config.nb_execution_allow_errors,
         extra_arguments=["--IPKernelApp.log_level=ERROR"],

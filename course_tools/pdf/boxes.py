@@ -3,7 +3,7 @@
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from course_tools.internals import statement_number
+from course_tools.internals import statement_numbers
 from course_tools.pdf.layout import latex
 
 # The kind of Sphinx box that each takes; preamble.tex gives the colours.
@@ -16,7 +16,9 @@ def _box(box: nodes.Element, kind: str, docname: str, app: Sphinx) -> list[nodes
     title, *content = box.children
     heading = list(title.children)
     if "realtype" in box:  # a theorem's own title is only the words in brackets
-        digits = statement_number(app.env, docname, box["countertype"], box["label"])
+        digits = (
+            statement_numbers(app.env, docname).get(box["countertype"], {}).get(box["label"], ())
+        )
         number = ".".join(map(str, digits))
         heading.insert(0, nodes.Text(f"{box['realtype'].title()} {number}".strip()))
     # sphinx-exercise refers to an exercise by a name that does not say which page it is on.

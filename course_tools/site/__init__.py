@@ -3,18 +3,20 @@
 Its steps are listed here in the order in which they happen. The usual priority is 500.
 """
 
+import gc
 from pathlib import Path
 
 from sphinx.application import Sphinx
 
 from course_tools import internals
 
-from . import downloads, execution, identity, launch, library, look, pages, search
+from . import downloads, execution, identity, library, look, pages, search
 from .left_out import PlainReferences
 from .quick_checks import QuickCheck
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    gc.set_threshold(100_000)  # or a quarter of a rebuild is spent seeking cycles in doctrees
     execution.prepare_kernels(Path(app.srcdir))
     app.setup_extension("sphinx.ext.autodoc")
     app.add_config_value("course_identity", None, "", [identity.Identity])
@@ -34,7 +36,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", identity.read, priority=50)  # before the theme's options go
     app.connect("config-inited", look.configure, priority=100)
     app.connect("config-inited", execution.tie_cache_to_library)
-    app.connect("config-inited", launch.settle_addresses)
+    app.connect("config-inited", downloads.settle_addresses)
     app.connect("config-inited", pages.read_only_listed_pages, priority=950)  # _toc.yml is at 900
     app.connect("builder-inited", _start_site)
     app.connect("env-before-read-docs", execution.run_in_parallel)

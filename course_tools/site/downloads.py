@@ -1,21 +1,28 @@
-"""Put each page's notebook, the wheel and one zip of them all on the site, and link to them."""
+"""Offer the notebooks: one by one, in a zip with the wheel, and on Colab and Binder."""
 
+import re
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
+from sphinx.errors import ConfigError
 
 from course_tools.site.first_cell import LATEST
-from course_tools.site.launch import launch_links
 from course_tools.site.notebooks import FOLDER, notebook_path, shown_cells, take_away
 from course_tools.site.wheel import DISTRIBUTION, wheel_in, write_wheel
 
 ZIP = f"{DISTRIBUTION}-notebooks.zip"
+_ADDRESS = re.compile(r"https?://[^\s/?#\"'<>\\]+(/[^\s?#\"'<>\\]*)?")
+_GITHUB_PAGES = re.compile(r"https://(?P<owner>[\w-]+)\.github\.io/(?:(?P<name>[\w.-]+)/)?")
+_REPOSITORY = re.compile(r"(?P<slug>[\w-]+/[\w.-]+)(?:/(?P<branch>[\w.-]+))?")
 
 
 def start_with_the_wheel(app: Sphinx, env: BuildEnvironment) -> None:
@@ -35,7 +42,7 @@ def write_notebook(
         path = notebook_path(docname)
         Path(app.outdir, path).parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(take_away(app, docname, context["body"], shown), Path(app.outdir, path))
-        launches = launch_links(app.config.course_published_repository, path)
+        launches = _launch_links(app.config.course_published_repository, path)
         links = {"Download notebook": path} | launches | links
     elif "offers_downloads" in app.env.metadata[docname]:
         wheel = f"{FOLDER}/{wheel_in(Path(app.outdir, FOLDER)).name}"
@@ -50,3 +57,55 @@ def write_zip(app: Sphinx) -> None:
     with zipfile.ZipFile(Path(app.outdir, ZIP), "w", zipfile.ZIP_DEFLATED) as archive:
         for path in [wheel_in(folder), *sorted(folder.rglob("*.ipynb"))]:
             archive.write(path, Path(DISTRIBUTION, path.relative_to(folder)))
+
+
+def published_repository(address: str, named: str) -> str:
+    """The public repository as owner/name/branch, or "" if there is none.
+
+    >>> published_repository("https://maths.github.io/depth/", "")
+    'maths/depth/main'
+    >>> published_repository("https://example.org/depth/", "")
+    ''
+    """
+    if not named and (pages := _GITHUB_PAGES.fullmatch(address)):
+        named = f"{pages['owner']}/{pages['name'] or pages['owner'] + '.github.io'}"
+    if not named:
+        return ""
+    if not address:
+        raise ConfigError("course_published_repository needs html.baseurl too, in _config.yml")
+    if not (parts := _REPOSITORY.fullmatch(named)):
+        raise ConfigError(f"course_published_repository is {named!r}, not owner/name/branch")
+    return f"{parts['slug']}/{parts['branch'] or 'main'}"
+
+
+def _launch_links(repository: str, path: str) -> dict[str, str]:
+    """Links that open the notebook at `path` in the published repository, by their text."""
+    if not repository:
+        return {}
+    slug, branch = repository.rsplit("/", 1)
+    return {
+        "Colab": f"https://colab.research.google.com/github/{slug}/blob/{branch}/{quote(path)}",
+        "Binder": f"https://mybinder.org/v2/gh/{slug}/{branch}?labpath={quote(path, safe='')}",
+    }
+
+
+def settle_addresses(app: Sphinx, config: Config) -> None:
+    address = (config.html_baseurl or "").strip()
+    if address and not _ADDRESS.fullmatch(address):
+        raise ConfigError(f"{address!r} is not an address such as https://example.org/course/")
+    config.html_baseurl = address and address.rstrip("/") + "/"
+    repository = published_repository(config.html_baseurl, config.course_published_repository)
+    if repository and _is_own_repository(app, slug := repository.rsplit("/", 1)[0]):
+        raise ConfigError(
+            f"{slug} is this course's own repository, which holds the solutions. "
+            "Publish to a repository of its own, and set that one's address in _config.yml."
+        )
+    config.course_published_repository = repository
+
+
+def _is_own_repository(app: Sphinx, slug: str) -> bool:
+    if not shutil.which("git"):
+        return False
+    command = ["git", "-C", str(app.srcdir), "remote", "--verbose"]
+    remotes = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    return bool(re.search(rf"github\.com[:/]{re.escape(slug)}(\.git)?/?\s", remotes, re.IGNORECASE))

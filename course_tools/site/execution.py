@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -69,13 +70,10 @@ def run_in_parallel(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> 
                 cache.match_cache_notebook(notebook)
             except KeyError:
                 waiting[path] = notebook
-
-    def run(path: Path) -> internals.ExecutionResult:
-        return internals.run_notebook(app, waiting[path], path.parent)
-
     failures = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for path, result in zip(waiting, pool.map(run, waiting), strict=True):
+        results = pool.map(partial(internals.run_notebook, app), waiting, waiting.values())
+        for path, result in zip(waiting, results, strict=True):
             if result.err:
                 failures.append(f"{path}: {COLOUR_CODE.sub('', str(result.err))}")
             else:

@@ -13,7 +13,6 @@ from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from course_tools import internals
 from course_tools.files import mathjax_folder, package_folder
 
 THEME = Path(__file__).parent / "theme"
@@ -25,7 +24,7 @@ FONTS = {
 }
 # Latin, Greek, punctuation, superscripts and subscripts, arrows and operators.
 LETTERS = [(0x20, 0x17F), (0x391, 0x3C9), (0x2010, 0x209F), (0x2190, 0x2193), (0x2200, 0x226F)]
-WORD_WITH_FORMULA = re.compile(r'[^\s<>]*<span class="math [^<]*</span>[^\s<>]*')
+WORD_WITH_FORMULA = re.compile(r'((?<![^\s<>])[^\s<>]+)?<span class="math [^<]*</span>[^\s<>]*')
 NUMBERED_LINK = re.compile(r'(href="[^"]*">)([\d.]+) ')
 HTML_FIXES = {"<p>Proof.": "<p><em>Proof.</em>", 'role="doc-biblioentry"': 'role="listitem"'}
 
@@ -48,8 +47,6 @@ def configure(app: Sphinx, config: Config) -> None:
 def copy_assets(app: Sphinx) -> None:
     static = Path(app.outdir, "_static")
     (static / "fonts").mkdir(parents=True, exist_ok=True)
-    # MyST-NB copies its stylesheet last, too late for a first build's links to carry its checksum.
-    internals.copy_notebook_styles(app)
     mathjax = mathjax_folder()
     shutil.copytree(mathjax / MATHJAX_FONTS, static / "mathjax" / MATHJAX_FONTS, dirs_exist_ok=True)
     shutil.copy(mathjax / MATHJAX_SCRIPT, static / "mathjax")
@@ -78,9 +75,10 @@ def finish_page(app: Sphinx, docname: str, _: str, context: dict[str, Any], doct
 
 
 def mended(html: str) -> str:
-    """Also hold each formula to its word, or a line could start with the full stop after it."""
+    """Sphinx's HTML for a page or a slide, as the theme needs it."""
     for old, new in HTML_FIXES.items():
         html = html.replace(old, new)
+    # A line may break on either side of a formula, and so strand a bracket or a full stop.
     return WORD_WITH_FORMULA.sub(r'<span class="unbroken">\g<0></span>', html)
 
 

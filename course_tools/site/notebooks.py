@@ -1,6 +1,5 @@
 """One page as a notebook that reads properly and runs by itself, away from the book."""
 
-import posixpath
 import re
 from functools import partial
 from html import escape
@@ -75,7 +74,7 @@ def _relinked(app: Sphinx, docname: str, cell: NotebookNode) -> NotebookNode:
 
     def relink(link: re.Match[str]) -> str:
         address = _address(app, docname, f"{link['page']}.html{link['anchor'] or ''}")
-        page = posixpath.normpath(posixpath.join(posixpath.dirname(docname), link["page"]))
+        page = urljoin(f"/{docname}", link["page"]).removeprefix("/")
         is_there = address and page in app.env.found_docs
         return f"[{link['text']}]({address})" if is_there else link["text"]
 

@@ -66,7 +66,8 @@ def number_each_page_from_one(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Sphinx runs one count through all the pages that have no number, such as the laboratories."""
     for docname in env.found_docs:
         if not internals.chapter_number(env, docname):
-            internals.renumber_statements(env, docname)
+            for numbers in internals.statement_numbers(env, docname).values():
+                numbers.update({label: (count,) for count, label in enumerate(numbers, start=1)})
     return []
 
 

@@ -12,6 +12,8 @@ import pytest
 from toy_course import indexed
 
 from course_tools.cli import main
+from course_tools.site.library import escape_docstring
+from course_tools.site.look import mended
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,6 +28,20 @@ def test_a_formula_straight_after_a_line_of_text_is_typeset(built_toy):
     page = built_toy.built("chapters/first.html")
     assert r"\[a + b\]" in page
     assert "$" not in page
+
+
+def test_a_formula_is_held_to_its_word_even_beside_a_megabyte_with_no_space():
+    x, picture = '<span class="math notranslate">\\(x\\)</span>', f'<img src="{"A" * 10**6}">'
+    held = '<span class="unbroken">{}</span>'.format
+    expected = f"{picture}So {held(f'({x}–')}{held(f'{x}th),')} then"
+    assert mended(f"{picture}So ({x}–{x}th), then") == expected
+
+
+def test_a_docstring_is_escaped_but_for_its_code_emphasis_and_examples():
+    lines = ["*Bounds* |x| by `a_1`:", "    2 * x", ">>> 2 * 3", "6"]
+    escape_docstring(None, "function", "f", None, None, lines)
+    expected = [r"*Bounds* \|x\| by \ ``a_1``\ :", r"    2 \* x", ">>> 2 * 3\n6"]
+    assert re.split(r"\n\n+", "\n".join(lines).strip()) == expected
 
 
 def test_each_fault_is_a_warning_that_fails_every_build_under_either_command(toy, course):

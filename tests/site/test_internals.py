@@ -60,9 +60,6 @@ def test_each_still_does_what_we_rely_on(tmp_path):
     out, warnings = tmp_path / "_build", StringIO()
     with internals.as_sphinx_build():
         app = Sphinx(tmp_path, None, out / "html", out / "env", "html", settings, None, warnings)
-        (out / "html/_static").mkdir(parents=True, exist_ok=True)
-        internals.copy_notebook_styles(app)
-        assert list(out.glob("html/_static/mystnb*.css"))
         internals.switch_off_search(app)
         app.build()
         assert not list(out.glob("html/search*"))
@@ -70,12 +67,11 @@ def test_each_still_does_what_we_rely_on(tmp_path):
 
     assert internals.warning_count(app) == warnings.getvalue().count("WARNING:") > 0
     assert [internals.chapter_number(app.env, name) for name in ("index", "sums")] == [(), (1,)]
-    assert internals.statement_number(app.env, "sums", "table", "empty") == (1, 1)
-    internals.renumber_statements(app.env, "sums")
-    assert internals.statement_number(app.env, "sums", "table", "empty") == (1,)
+    assert internals.statement_numbers(app.env, "sums") == {"table": {"empty": (1, 1)}}
     assert "1 + 1" in internals.saved_notebook_path(app, "sums").read_text()
     assert internals.read_notebook(app, tmp_path / "index.md") is None
-    result = internals.run_notebook(app, internals.read_notebook(app, tmp_path / "sums.md"), out)
+    path = tmp_path / "sums.md"
+    result = internals.run_notebook(app, path, internals.read_notebook(app, path))
     assert not result.err and result.nb.cells[1].outputs[0].data["text/plain"] == "2"
     assert list(out.glob("env/*.pickle"))
     internals.forget_pages(app)

@@ -12,7 +12,7 @@ from sphinx.errors import ConfigError
 from toy_course import Toy, serving, write_config, write_small_course
 
 from course_tools.cli import main
-from course_tools.site.launch import published_repository
+from course_tools.site.downloads import published_repository
 
 KILLER = "import os\ndef setup(app): app.connect('build-finished', lambda *_: os._exit(9), 0)"
 

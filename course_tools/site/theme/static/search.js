@@ -95,15 +95,11 @@
   }
 
   let pause;
-  box.addEventListener("input", () => {
-    clearTimeout(pause);
-    pause = setTimeout(show, 200, AT_A_TIME);
-  });
-  form.addEventListener("submit", (event) => {
+  form.oninput = form.onsubmit = (event) => {
     event.preventDefault();
     clearTimeout(pause);
-    show(AT_A_TIME);
-  });
+    pause = setTimeout(show, event.type === "input" ? 200 : 0, AT_A_TIME);
+  };
   more.addEventListener("click", () => show(list.children.length + AT_A_TIME));
   box.value = new URLSearchParams(location.search).get("q") ?? "";
   if (!box.value) box.focus();
