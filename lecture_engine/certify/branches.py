@@ -19,7 +19,7 @@ MAX_ASSUMED = 3  # signs on one cell. Past these a switch is just an interval, w
 ROUNDINGS = 32  # a root's argument counts as 0 if it is below 0 by this many times its rounding,
 SHORTFALL = 2.0**-40  # and either by at most this, or on a cell where it is no further above 0
 
-Assumed = list[tuple[np.ndarray, np.ndarray]]  # in each column: a switch's number, and its sign
+Assumed = tuple[Any, ...]  # pairs of arrays: for each column, a switch's number and its sign
 
 
 def at_points(f: Formula, x: Any) -> list[np.ndarray]:
@@ -27,20 +27,16 @@ def at_points(f: Formula, x: Any) -> list[np.ndarray]:
     return [np.vstack(parts) for parts in zip(*(y.ball() for y in enclose(f, x)), strict=True)]
 
 
-def enclose(f: Formula, x: Any) -> list:
-    """As `run`, but case by case if x is an `Interval` or an `Enclosure`."""
-    if isinstance(x, Interval | Enclosure) and f.names & {"compare", *ROOTS}:
-        return _by_cases(f, x, [])
-    return run(f, x, x.shape[1])
-
-
 def branches_meet(f: Formula, x: Interval) -> bool:
     """Whether some comparison is undecided on this one cell."""
-    values = _values(f, x, [])
+    values = _values(f, x)
     return any(values[i].low != values[i].high for i in _numbers(f, "compare"))
 
 
-def _by_cases(f: Formula, x: Any, assumed: Assumed) -> list:
+def enclose(f: Formula, x: Any, assumed: Assumed = ()) -> list:
+    """As `run`, but case by case if x is an `Interval` or an `Enclosure`."""
+    if not (isinstance(x, Interval | Enclosure) and f.names & {"compare", *ROOTS}):
+        return run(f, x, x.shape[1])
     values = _values(f, x, assumed)
     outputs, switches = [values[i] for i in f.results], _numbers(f, "switch")
     if "compare" not in f.names or not switches or len(assumed) == MAX_ASSUMED:
@@ -50,8 +46,8 @@ def _by_cases(f: Formula, x: Any, assumed: Assumed) -> list:
         return outputs
     count, copies = split.sum(), np.tile(np.flatnonzero(split), 3)
     first = np.take(switches, undecided.argmax(axis=0)[copies]), np.repeat([-1, 0, 1], count)
-    assumed = [*((i[copies], s[copies]) for i, s in assumed), first]
-    cases = _by_cases(f, _one_side(f, x[:, copies], *first), assumed)
+    assumed = *((i[copies], s[copies]) for i, s in assumed), first
+    cases = enclose(f, _one_side(f, x[:, copies], *first), assumed)
 
     place, unknown = np.cumsum(split) - 1, x.constant(0.5)  # a mask that may be 0 or 1
     for k, y in enumerate(cases):
@@ -75,14 +71,14 @@ def _one_side(f: Formula, x: Any, switch: np.ndarray, sign: np.ndarray) -> Any:
     return _narrowed(x, low, high)
 
 
-def _values(f: Formula, x: Any, assumed: Assumed) -> list:
+def _values(f: Formula, x: Any, assumed: Assumed = ()) -> list:
     """Every value of f, at the points of each cell where the assumed signs are right."""
     values = [x[[i]] for i in range(f.n)]
 
     @cache
     def at_one_point() -> list:
         point = x.low + 0.382 * (x.high - x.low)
-        return _values(f, Interval(point, point), [])
+        return _values(f, Interval(point, point))
 
     for number, step in enumerate(f.steps, f.n):
         if not isinstance(step, tuple):

@@ -88,9 +88,8 @@ class NetworkCandidate(Candidate):
         self.functions, self.plain = self.sigma.names, net.activation.built_in
         self.curved = self.functions != {"maximum"}
 
-        values = (net.neurons + net.outputs) * (
-            len(self.sigma.steps) + 5 * ("erf" in self.functions)
-        )
+        steps = len(self.sigma.steps) + 5 * ("erf" in self.functions)
+        values = (net.neurons + net.outputs) * steps
         self.cost = 10 * max(1, values) + 0.2 * sum(W.size for W, _ in net.layers)
         self.width = max(len(b) for _, b in net.layers)
         norms = [layer.sizes.sum(axis=1).max().clip(1, 1e300) for layer in self.layers[1:]]

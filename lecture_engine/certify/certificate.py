@@ -61,7 +61,7 @@ class Certificate:
         return replace(wider, note=self.note or note)
 
     def __repr__(self) -> str:
-        bracket = f"{-rounded_up(-self.lower):.1e} ≤ error ≤ {rounded_up(self.upper):.1e}"
+        bracket = f"{abs(rounded_up(-self.lower)):.1e} ≤ error ≤ {rounded_up(self.upper):.1e}"
         note = f"; {self.note}" if self.note else ""
         return f"<Certificate {bracket}, worst found at {describe(self.where)}{note}>"
 

@@ -69,9 +69,8 @@ class BranchAndBound(Bracket):
         """Use the fewest bits that seem enough at X, and more if rounding spoils the bracket."""
         long = net.bits <= 53 and not FLOAT64_ONLY & (self.e.f.names | net.functions)
         floats = [53, 64] if long and long_double_works() else [53]
-        choices = floats + [int(max(net.bits, 53 + net.cancellation)) + 64] * (
-            net.curved or net.bits > 53
-        )
+        in_arb = int(max(net.bits, 53 + net.cancellation)) + 64
+        choices = [*floats, in_arb] if net.curved or net.bits > 53 else floats
         for bits in choices:
             self.bits = bits
             if not self._seems_enough(X) and bits != choices[-1]:
@@ -98,9 +97,7 @@ class BranchAndBound(Bracket):
 
     def _branch_and_bound(self) -> None:
         if self.n == 1 and self.e.net.bits <= 53:  # start with cells that suit the usual neuron
-            reach = (
-                _usual(self.e.net.steepness.T).item() * (self.whole.high - self.whole.low).item()
-            )
+            reach = _usual(self.e.net.steepness[:, 0]) * np.ptp(self.box)
             self.open = self.open.split(np.ones((1, 1), bool), int(np.clip(reach, 4, 256)))
         batch = int(np.clip(2e7 / sum(self.e.cell_costs), 32, 512))
         while len(self.open) and not (self.refuted or self.out_of_work):

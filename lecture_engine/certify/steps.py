@@ -31,31 +31,20 @@ METHODS: Operations = {
     "absolute": abs,
     "maximum": lambda y, z: y.maximum(z),
     "where": lambda test, y, z: test.select(y, z),
-    "switch": lambda z: z.sign(),  # `_with_shared_signs` makes this step and the next two,
+    "switch": lambda z: z.sign(),  # `simplified` makes this step and the next two,
     "compare": lambda z, known: z.sign(),  # and only `branches` uses what is known
     "signed": lambda z, known: z,
     **{name: lambda z, name=name: z.apply(name) for name in ELEMENTARY},
 }
 
 
-def simplified(f: Any, n: int) -> Formula:
-    """f written with `METHODS` alone. Raises NotAFormula if it cannot be."""
-    formula = _with_shared_signs(Formula.read(f, n, RULES))
-    formula.compile(METHODS, float)
-    return formula
+def simplified(function: Any, n: int) -> Formula:
+    """A function written with `METHODS` alone. Raises NotAFormula if it cannot be.
 
-
-def run(formula: Formula, x: Any, columns: int = 1) -> list:
-    """The outputs of a simplified formula, in x's kind of number. x has a row for each input."""
-    inputs = [x] if formula.n == 1 else [x[[i]] for i in range(formula.n)]
-    return formula.compile(METHODS, lambda c: x.constant(np.full(columns, c)))(*inputs)
-
-
-def _with_shared_signs(f: Formula) -> Formula:
-    """f with a `compare` for each `sign`, and `signed` arguments for its roots and divisors."""
-    if not f.names & {"sign", *ROOTS}:
-        return f
-    factors, branches = Factors(), "sign" in f.names
+    Each `sign` becomes a `compare`, and roots and divisors get `signed` arguments.
+    """
+    f, factors = Formula.read(function, n, RULES), Factors()
+    branches = "sign" in f.names
 
     def compare(z: Recording) -> Recording:
         return z.tape.apply("compare", z, factors.sign(z))
@@ -65,8 +54,17 @@ def _with_shared_signs(f: Formula) -> Formula:
             z = z.tape.apply("signed", z, factors.sign(z))
         return z.tape.append((name, (z.index,)))
 
-    rules = {name: partial(guarded, name) for name in [*ROOTS, *["reciprocal"] * branches]}
-    return Formula.read(f, f.n, {**RULES, **rules, "sign": compare})
+    if f.names & {"sign", *ROOTS}:
+        rules = {name: partial(guarded, name) for name in [*ROOTS, *["reciprocal"] * branches]}
+        f = Formula.read(f, n, {**RULES, **rules, "sign": compare})
+    f.compile(METHODS, float)
+    return f
+
+
+def run(formula: Formula, x: Any, columns: int = 1) -> list:
+    """The outputs of a simplified formula, in x's kind of number. x has a row for each input."""
+    inputs = [x] if formula.n == 1 else [x[[i]] for i in range(formula.n)]
+    return formula.compile(METHODS, lambda c: x.constant(np.full(columns, c)))(*inputs)
 
 
 class Factors:
