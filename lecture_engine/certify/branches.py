@@ -35,7 +35,7 @@ def branches_meet(f: Formula, x: Interval) -> bool:
 
 def enclose(f: Formula, x: Any, assumed: Assumed = ()) -> list:
     """As `run`, but case by case if x is an `Interval` or an `Enclosure`."""
-    if not (isinstance(x, Interval | Enclosure) and f.names & {"compare", *ROOTS}):
+    if type(x) not in (Interval, Enclosure) or not f.names & {"compare", *ROOTS}:
         return run(f, x, x.shape[1])
     values = _values(f, x, assumed)
     outputs, switches = [values[i] for i in f.results], _numbers(f, "switch")

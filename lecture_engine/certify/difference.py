@@ -36,7 +36,7 @@ class Difference:
 
     def __init__(self, net: Candidate, f: Formula) -> None:
         self.net, self.f, self.work = net, f, 0.0
-        self._at_points, self._on_cells = (net.width * (1 + named // 8) for named in net.named)
+        self._point_width, self._cell_width = (net.width * (1 + k // 8) for k in net.named)
         runs = 4 if "compare" in f.names else 1  # of f, on a cell where branches meet
         self.cell_costs = net.cost * (5 + net.named[1] / 4), 100.0 * runs * len(f.steps)
 
@@ -60,7 +60,7 @@ class Difference:
 
     def network_minus(self, y: Any, radius: Any, x: Any, bits: int) -> tuple[np.ndarray, ...]:
         """N(x) − (y ± radius) in float64: its centre, and the radius that each side gives it."""
-        N, N_radius = self._in_blocks(self.net.at_points, x, self._at_points, self.cost(bits))
+        N, N_radius = self._in_blocks(self.net.at_points, x, self._point_width, self.cost(bits))
         centre = (N - y).astype(float)
         return centre, np.array([N_radius + 2 * U * abs(centre) + TINY, radius]) * UP
 
@@ -72,14 +72,12 @@ class Difference:
             uphill = np.concatenate([e_k.g * e_k.form.rough for e_k in e], axis=1)
             corner = np.where(uphill[:, sizes.argmax(axis=0), np.arange(sizes.shape[1])] < 0, -1, 1)
             line = np.array([[y.form.rough[0], *(y.g[:, 0] + np.zeros(x.shape))] for y in f])
-            remainders = np.array([_largest([N.r]), _largest([y.r for y in f])])
-            return FirstOrder(_largest([sizes]), remainders, line, corner)
+            remainders = np.array([_largest([N.r + lost]), _largest([y.r for y in f])])
+            return FirstOrder(_largest([sizes + lost]), remainders, line, corner)
 
+        lost = np.inf if self.net.shift else 0  # floats cannot hold such a network
         cost = sum(self.cell_costs) + self.cost(bits) * (1 if bits == 53 else 3)
-        first = FirstOrder(*self._in_blocks(first_order, cells.inputs(bits), self._on_cells, cost))
-        if self.net.shift:
-            first.bound[:] = first.remainders[NETWORK] = np.inf
-        return first
+        return FirstOrder(*self._in_blocks(first_order, cells.inputs(bits), self._cell_width, cost))
 
     def remainder(self, side: int, x: Form | Enclosure) -> np.ndarray:
         """How far one side is from a linear function, on each cell or disc. N is `shift`ed."""
@@ -88,7 +86,7 @@ class Difference:
             values = [self.net.run(x)] if side == NETWORK else enclose(self.f, x)
             return [_largest([y.r for y in values])]
 
-        width = self._on_cells if side == NETWORK else 1
+        width = self._cell_width if side == NETWORK else 1
         return self._in_blocks(remainder, x, width, self.cell_costs[side])[0]
 
     def _in_blocks(self, function: Callable, x: Any, width: int, cost: float) -> list:

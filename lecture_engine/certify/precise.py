@@ -30,9 +30,7 @@ class Balls(np.ndarray):
 
     def ball(self) -> tuple[np.ndarray, np.ndarray]:
         """The exact centres, and the radii in float64."""
-        centre, radius = (
-            np.frompyfunc(part, 1, 1)(self.view(np.ndarray)) for part in (arb.mid, arb.rad)
-        )
+        centre, radius = np.frompyfunc(lambda z: (z.mid(), z.rad()), 1, 2)(np.asarray(self))
         return centre, radius.astype(float) * UP + TINY
 
     def maximum(self, other: "Balls") -> "Balls":

@@ -47,12 +47,11 @@ class Grid:
         self.lebesgue = self.overshoot * (abs(self.refine).sum(axis=1).max() + MATRIX_ERROR)
 
     def on(self, cells: Cells, bits: int) -> Any:
-        """The points of each cell in turn, as numbers with this many bits."""
-        t: Any = (
-            self._in_arb()
-            if bits not in FLOAT_TYPES
-            else Interval.around(self._two_floats.sum(axis=0, dtype=FLOAT_TYPES[bits]), 0)
-        )
+        """The points centre + half·t of each cell in turn, as numbers with this many bits."""
+        if bits in FLOAT_TYPES:
+            t: Any = Interval.around(self._two_floats.sum(axis=0, dtype=FLOAT_TYPES[bits]), 0)
+        else:
+            t = self._in_arb()
         centre, half = (exactly(part.reshape(-1, 1), bits) for part in cells.ball())
         sides = np.arange(cells.low.size).reshape(self.n, -1).repeat(self.size, axis=1)
         return (centre + half * t)[sides, np.tile(self._indices, len(cells))]
@@ -68,9 +67,8 @@ class Grid:
         sizes = abs(fine).reshape(len(fine), -1)
         best = sizes.argmax(axis=1)
         top = self.overshoot**self.n * sizes[np.arange(len(best)), best]
-        height, radius = abs(np.reshape([values, radius], (2, len(values), -1, self.size))).max(
-            axis=(1, 3)
-        )
+        by_cell = np.reshape([radius, abs(values)], (2, len(values), -1, self.size))
+        radius, height = by_cell.max(axis=(1, 3))
         bound = (top + self.lebesgue**self.n * (radius + MATRIX_ERROR * height + TINY)) * UP
         return bound, self.fine[np.array(np.unravel_index(best, fine.shape[1:])[1:])]
 
@@ -83,7 +81,8 @@ grid = cache(Grid)
 
 def _cosines(N: int, d: int) -> np.ndarray:
     """cos(jkπ/N) for j ≤ N and k ≤ d, each to within 32u."""
-    return np.cos(np.pi * (np.outer(np.arange(N + 1), np.arange(d + 1)) % (2 * N)) / N)
+    table = np.cos(np.pi * np.arange(2 * N) / N)
+    return table[np.outer(np.arange(N + 1), np.arange(d + 1)) % (2 * N)]
 
 
 def analytic_tails(log_M: np.ndarray, rho: np.ndarray, n: int, most: int) -> np.ndarray:
@@ -143,13 +142,12 @@ class Sampling:
         self, e: Difference, cells: Cells, r: np.ndarray, allowed: Any, slack: np.ndarray
     ) -> None:
         self.e, self.cells = e, cells
-        wanted = cells.upright & e.net.curved
-        of_f = tails(e, TARGET, cells, wanted)
+        possible = cells.upright & e.net.curved
+        of_f = tails(e, TARGET, cells, possible)
         self.with_f = of_f[-1] <= allowed / 2
-        wanted &= self.with_f | (r <= slack)
+        wanted = possible & (self.with_f | (r <= slack))
         of_N = tails(e, NETWORK, cells, wanted)
-        # Where N is to blame if there are no samples.
-        self.rough = (of_N[-1] > allowed / 2) & (wanted | ~cells.upright | (not e.net.curved))
+        self.blames_network = (of_N[-1] > allowed / 2) & (wanted | ~possible)
 
         both = of_N + np.where(self.with_f, of_f, 0)
         good = both <= allowed

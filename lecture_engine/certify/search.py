@@ -138,19 +138,19 @@ class BranchAndBound(Bracket):
         sampled = self._sample(plan, first.line)
         cells = cells.improved(sampled)
         final = np.isfinite(sampled) & (plan.tail <= negligible + floor_of_line * ~plan.with_f)
-        final |= plan.rough & (cells.bound <= self.lower + self._floor_of_slopes(cells, rounding))
+        final |= plan.blames_network & self._only_rounding_left(cells, rounding)
         left = self.unfinished(cells, final)
-        blamed = np.array([plan.rough, ~plan.with_f]) & (first.remainders > enough / 2)
+        blamed = np.array([plan.blames_network, ~plan.with_f]) & (first.remainders > enough / 2)
         return self._split(cells[left], np.where(blamed, first.remainders, 0)[:, left])
 
-    def _floor_of_slopes(self, cells: Cells, rounding: np.ndarray) -> np.ndarray:
-        """What rounding adds to a bound by slopes; 0 where a smaller cell may yet be sampled."""
+    def _only_rounding_left(self, cells: Cells, rounding: np.ndarray) -> np.ndarray:
+        """Where rounding explains a bound by slopes, and no smaller cell is worth sampling."""
         sides = (cells.high - cells.low) / (self.whole.high - self.whole.low)
         floor = np.where(cells.upright, 8, 32) * rounding.sum(axis=0) + TINY
         if self.n > 1:  # slopes are float64, which shows on a long thin cell
             floor *= 1 + sides.max(axis=0) * 2 ** (self.float_bits - 53)
         may_be_sampled = self.e.net.curved & cells.upright & (sides.min(axis=0) > 2**-20)
-        return np.where(may_be_sampled, 0, floor)
+        return cells.bound <= self.lower + np.where(may_be_sampled, 0, floor)
 
     def _sample(self, plan: Sampling, line: np.ndarray) -> np.ndarray:
         """Bound |e| on each cell by samples, and raise the lower bound where they are largest."""
