@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lecture_engine.fitting import NeuronSearch, Target, Widening
+from lecture_engine.fitting import Chapter, NeuronSearch, Target, Widening
 from lecture_engine.fitting.optimiser import optimised, slope, training_set
 
 from . import activations
 from .activations import Activation
 from .continuous import least_squares, row
-from .network import Network, affine, compose
+from .network import Network
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
 
@@ -97,15 +97,16 @@ def gradient_descent(fit: Fit, theta: np.ndarray, eta: float) -> Iterator[np.nda
         yield (theta := theta - eta * fit.gradient(theta))
 
 
-def levenberg_marquardt(fit: Fit, theta: np.ndarray) -> Iterator[np.ndarray]:
+def levenberg_marquardt(fit: Fit, theta: np.ndarray, mu: float = 1) -> Iterator[np.ndarray]:
     """θ after each trial step, until no step lowers the loss."""
     r, J = fit.residuals(theta), fit.jacobian(theta)
-    A, mu, identity = J.T @ J, 1.0, np.eye(len(theta))
+    A, identity = J.T @ J, np.eye(len(theta))
     while mu < 1e30:
-        trial = theta
+        B, h = A + mu * identity, 0 * theta
         with suppress(np.linalg.LinAlgError):  # μ may be lost in rounding
-            trial = theta - np.linalg.solve(A + mu * identity, J.T @ r)
-        new = fit.residuals(trial)
+            h = -np.linalg.solve(B, J.T @ r)
+            h = -np.linalg.solve(B, J.T @ (fit.residuals(theta + h) - J @ h))
+        new = fit.residuals(trial := theta + h)
         if new @ new < r @ r:  # better: take the step, and be bolder
             theta, r, J = trial, new, fit.jacobian(trial)
             A, mu = J.T @ J, max(mu / 3, 1e-30)
@@ -141,8 +142,7 @@ def train(
     fit = Fit(data.sizes, sigma, data.X, data.y)  # inputs and values are scaled to [−1, 1]
     start = random_start(fit.sizes, data.random)
     theta = optimised(levenberg_marquardt, fit, start, steps)
-    fitted = compose(Network(layers_of(theta, fit.sizes), sigma), affine(*data.into_unit_box))
-    net = Network((data.scale * fitted + data.offset).layers, sigma, box=data.box)
+    net = Network(data.unscaled(layers_of(theta, fit.sizes)), sigma, box=data.box)
     net.measured = net.error(f)
     return net
 
@@ -186,7 +186,8 @@ def fewest(
     """
     target, sigma = Target(f, R, box, n), activations.activation(activation)
     widening = Widening(row, least_squares, target, sigma, bits)
-    search = NeuronSearch(widening, levenberg_marquardt, Network, eps, seed)
+    chapter = Chapter(sigma, forward, backward, levenberg_marquardt, Network)
+    search = NeuronSearch(widening, chapter, eps, seed)
     best = search.run(beat_the_record, depth)
     target.warn_if_sampled()
     net = Network(best.fit.layers, sigma, box=target.box, bound=best.bound, measured=best.error)

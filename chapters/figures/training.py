@@ -18,7 +18,7 @@ from lecture_engine.fitting.optimiser import training_set
 TANH = activation("tanh")
 BASE_POINT, INFLECTION = np.arctanh(np.sqrt([2 / 3, 1 / 3]))  # where σ₄ = 0, and where σ₃ = 0
 SEEDS = range(6)
-STEPS = [1, 10, 30, 100, 300, 1000, 3000, 10_000]
+STEPS = [1, 10, 30, 100, 300, 1000, 3000]
 KEPT = np.union1d(np.geomspace(1, STEPS[-1], 70).astype(int), STEPS)  # the steps that are drawn
 GRID = np.reshape(plots.square(1, 41), (2, -1)).T
 
@@ -54,7 +54,7 @@ def _is_gate(neurons: Floats) -> bool:
     "with a positive bias. Some starts end as the gate: one neuron along each half of each "
     "diagonal, and every bias near 1.146.",
     seed=Choice("seed", SEEDS, start=1),
-    steps=Slider("steps", STEPS, start=10_000),
+    steps=Slider("steps", STEPS, start=3000),
 )
 def training_run(view: View, seed: int, steps: int) -> str:
     (neurons, largest, errors), now = _run(seed), np.searchsorted(KEPT, steps)
@@ -69,7 +69,7 @@ def training_run(view: View, seed: int, steps: int) -> str:
     ax = view.panel(
         "The four biases",
         alt="Four curves wander as the steps go by, and then settle at or near marked levels.",
-        x=LogAxis(1, 14_000, "steps", [1, 1e2, 1e4]),
+        x=LogAxis(1, 4000, "steps", [1, 10, 1e2, 1e3]),
         y=Axis(0, 2.2, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2"}),
         grid=True,
     )
@@ -92,14 +92,14 @@ def error_against_weight(view: View) -> None:
     ax = view.panel(
         alt="On logarithmic axes, the error of each run falls along a line as its largest output "
         "weight grows. The lines are parallel to that of one gate or of the other.",
-        x=LogAxis(2, 3000, "largest output weight", [10, 1e2, 1e3]),
+        x=LogAxis(2, 4000, "largest output weight", [10, 1e2, 1e3]),
         y=LogAxis(1e-7, 1, "measured error", [1e-6, 1e-4, 1e-2, 1]),
     )
     neurons, largest, errors = map(np.array, zip(*map(_run, SEEDS), strict=True))
     found = np.array([_is_gate(run[-1]) for run in neurons])
     for name, i, colour in [("found gate", found, style.BLUE), ("did not", ~found, style.ORANGE)]:
         plots.curves(ax, largest[i], errors[i], label=name, color=colour, linewidth=1.6)
-    sizes = np.geomspace(2, 3000, 20)
+    sizes = np.geomspace(2, 4000, 20)
     for name, x0, line in [("gate at 1", 1.0, style.TARGET), ("at 1.146", BASE_POINT, style.BOUND)]:
         lams = (4 * abs(TANH.derivative(2, x0)) * sizes) ** -0.5
         gaps = [four_neurons(lam, x0, TANH)(*GRID.T) - GRID.prod(axis=1) for lam in lams]
@@ -107,7 +107,6 @@ def error_against_weight(view: View) -> None:
 
 
 LINE = np.linspace(-1, 1, 101)
-SHORT = KEPT[KEPT <= 3000]
 OPTIMISERS = {"descent": style.ORANGE, "Levenberg–M.": style.BLUE}
 
 
@@ -117,7 +116,7 @@ def _both(f: Target) -> tuple[Floats, list[Floats]]:
     fit = Fit([1, 4, 1], TANH, LINE[:, None], f(LINE) / (abs(f(LINE)).max() or 1))
     start = random_start(fit.sizes, np.random.default_rng(0))
     paths = gradient_descent(fit, start, eta=0.1), levenberg_marquardt(fit, start)
-    return fit.y, [np.array([fit.residuals(t) for t in _at_steps(path, SHORT)]) for path in paths]
+    return fit.y, [np.array([fit.residuals(t) for t in _at_steps(path, KEPT)]) for path in paths]
 
 
 @explorer(
@@ -127,7 +126,7 @@ def _both(f: Target) -> tuple[Floats, list[Floats]]:
     steps=Slider("steps", [1, 10, 100, 1000, 3000], start=1000),
 )
 def two_optimisers(view: View, f: Target, steps: int) -> str:
-    (target, residuals), now = _both(f), np.searchsorted(SHORT, steps)
+    (target, residuals), now = _both(f), np.searchsorted(KEPT, steps)
     errors = np.sqrt(np.mean(np.square(residuals), axis=2))
     alt = "A dashed target, scaled to size 1, and the two networks that are chasing it."
     height = around([target, *(target + r[now] for r in residuals)])
@@ -140,7 +139,7 @@ def two_optimisers(view: View, f: Target, steps: int) -> str:
     )
     for (name, colour), r, error in zip(OPTIMISERS.items(), residuals, errors, strict=True):
         graphs.plot(LINE, target + r[now], label=name, **style.tinted(style.NETWORK, colour))
-        rates.plot(SHORT, error, label=name, **style.tinted(style.NETWORK, colour))
+        rates.plot(KEPT, error, label=name, **style.tinted(style.NETWORK, colour))
     graphs.plot(LINE, target, **style.TARGET)
     rates.plot([steps, steps], errors[:, now], **style.HERE)
     slow, fast = (style.number(error, 1) for error in errors[:, now])

@@ -28,9 +28,9 @@ class Piece(NamedTuple):
 
 def table(pool: Pool, error: float) -> tuple[Floats, Floats]:
     """Points and values, so close that chords seem to follow f within `error`; or too many."""
-    (y,) = pool.values((x := np.unique(pool.T))[None])
+    (y,) = pool.values((x := np.unique(pool.X))[:, None]).T
     while len(x) < MAX_POINTS:
-        (values,) = pool.values((middles := (x[:-1] + x[1:]) / 2)[None])
+        (values,) = pool.values((middles := (x[:-1] + x[1:]) / 2)[:, None]).T
         i = np.flatnonzero((abs(values - (y[:-1] + y[1:]) / 2) > error) & (np.diff(x) > 1e-15))
         if not len(i):
             break

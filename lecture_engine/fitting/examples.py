@@ -1,29 +1,49 @@
-"""The points on which a small network is trained, and those on which it is tested.
+"""The points on which a small network is trained, and those on which it is tested."""
 
-Points are columns, in [−1, 1]ⁿ, and f is scaled so that its values fill [−1, 1].
-"""
-
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..formulas.sampling import Floats, from_box, grid, into_box
-from .layers import well_spread
-from .target import Target
+from ..arguments.boxes import Box
+from ..formulas.sampling import Floats, Sampled, from_box, into_box
+from .layers import Layer, onto_box
 
-TESTS = {1: 1500, 2: 5000, 3: 10_000}  # points, for each number of inputs
+
+@dataclass
+class Table:
+    """Values y = (f − offset) / scale, which fill [−1, 1], at points X of [−1, 1]ⁿ."""
+
+    f: Sampled
+    box: Box  # for which [−1, 1]ⁿ stands
+    X: Floats
+    random: np.random.Generator
+
+    def __post_init__(self) -> None:
+        y = self.f(into_box(self.X, self.box))
+        self.offset = y.max(axis=0) / 2 + y.min(axis=0) / 2
+        self.scale = float(abs(y - self.offset).max() or 1)
+        self.y = (y - self.offset) / self.scale
+
+    def values(self, X: Floats) -> Floats:
+        return (self.f(into_box(X, self.box)) - self.offset) / self.scale
+
+    def unscaled(self, layers: list[Layer]) -> list[Layer]:
+        """The layers for f on its own box, from those for this table."""
+        *hidden, (W, b) = onto_box(*layers[0], self.box), *layers[1:]
+        return [*hidden, (self.scale * W, self.scale * b + self.offset)]
 
 
 class Examples(NamedTuple):
     """Points, f's values there, and each point's share of the loss."""
 
-    T: Floats
+    X: Floats
     y: Floats
     share: Floats
 
-    def joined(self, T: Floats, y: Floats, share: Floats) -> "Examples":
-        share = np.append(self.share, share)
-        return Examples(np.hstack([self.T, T]), np.hstack([self.y, y]), share / share.sum())
+    def joined(self, *others: Floats) -> "Examples":
+        X, y, share = map(np.concatenate, zip(self, others, strict=True))
+        return Examples(X, y, share / share.sum())
 
     def reweighted(self, errors: Floats) -> "Examples":
         """Lawson's rule, damped: a point counts for more where the error is large."""
@@ -31,58 +51,25 @@ class Examples(NamedTuple):
         return self._replace(share=0.999 * share / share.sum() + 0.001 / len(share))
 
 
-class Pool:
-    """Test points T, with values y, in an order that makes the first k well spread for any k."""
+class Pool(Table):
+    """A table of test points, in an order that makes the first k well spread for any k."""
 
-    def __init__(self, target: Target, random: np.random.Generator) -> None:
-        self.target, self.random, n = target, random, target.n
-        near_tips, tips = (from_box(X, target.box) for X in target.sharpest)
-        spread = well_spread(n, TESTS[n])[1:]  # the first is a corner, which the grid has
-        self.T = np.vstack([grid(np.linspace(-1, 1, 3), n), tips, spread, near_tips]).clip(-1, 1).T
-        y = target.values(into_box(self.T.T, target.box))
-        self.offset = y.max(axis=0) / 2 + y.min(axis=0) / 2
-        self.scale = float(abs(y - self.offset).max() or 1)
-        self.y = self.values(self.T)
-
-    def values(self, T: Floats) -> Floats:
-        return (self.target.values(into_box(T.T, self.target.box)) - self.offset).T / self.scale
-
-    def unscaled(self, matrices: list[Floats]) -> list[tuple[Floats, Floats]]:
-        """The layers (W, b) for f on its own box, from the matrices [W b] for the scaled f."""
-        low, high = np.transpose(self.target.box)
-        *hidden, output = matrices
-        first, *later = [*hidden, self.scale * output]
-        W = first[:, :-1] / (high / 2 - low / 2)
-        layers = [(W, first[:, -1] - W @ (low / 2 + high / 2))]
-        layers += [(A[:, :-1], A[:, -1]) for A in later]
-        return [*layers[:-1], (layers[-1][0], layers[-1][1] + self.offset)]
-
-    def around(self, T: Floats, finest: float) -> Floats:
-        """A point near each of these, at any distance down to `finest`."""
-        distances = 0.3 * finest ** self.random.random(T.shape[1])
-        return (T + distances * self.random.normal(size=T.shape)).clip(-1, 1)
+    def with_points_near(self, X: Floats, finest: float) -> tuple[Floats, Floats]:
+        """Its points and values, and a new one near each of X, at any distance down to `finest`."""
+        distances = 0.3 * finest ** self.random.random((len(X), 1))
+        X = (X + distances * self.random.normal(size=X.shape)).clip(-1, 1)
+        return np.vstack([self.X, X]), np.vstack([self.y, self.values(X)])
 
     def watch(self, x: Floats) -> None:
-        """From now on, test at this point of the box too, and around it."""
-        T = from_box(x[None], self.target.box).T.clip(-1, 1)
-        T = np.hstack([T, self.around(T.repeat(100, axis=1), 1e-10)])
-        self.T, self.y = np.hstack([self.T, T]), np.hstack([self.y, self.values(T)])
+        """From now on, test around this point of the box too, down to float64's last digit."""
+        self.X, self.y = self.with_points_near(from_box(np.tile(x, (160, 1)), self.box), 1e-18)
 
     def examples(self, weights: int, earlier: Examples | None = None) -> Examples:
         """Points to train this many weights on: well spread ones, and the hardest of `earlier`."""
-        k = min(30 * len(self.T) ** 2 + 4 * weights, self.T.shape[1])
-        spread = Examples(self.T[:, :k], self.y[:, :k], np.full(k, 1 / k))
+        k = min(30 * len(self.box) ** 2 + 4 * weights, len(self.X))
+        spread = Examples(self.X[:k], self.y[:k], np.full(k, 1 / k))
         if earlier is None:
             return spread
         hardest = np.argsort(-earlier.share)[: k // 2 + weights]
-        T, y, share = (part[..., hardest] for part in earlier)
-        return spread.joined(T, y, 3 * share**0.5 / (share**0.5).sum())
-
-    def tests(self, T: Floats, odds: Floats, first_layer: Floats) -> tuple[Floats, Floats]:
-        """The pool, with new points around some of T, and where the first layer bends."""
-        near = self.random.choice(T, 150 * len(T), p=odds / odds.sum(), axis=1)
-        A = first_layer[self.random.integers(len(first_layer), size=near.shape[1])].T
-        W, b = A[:-1], A[-1] + self.random.normal(0, 1.5, near.shape[1])
-        bends = np.nan_to_num(near - W * ((W * near).sum(axis=0) + b) / (W**2).sum(axis=0))
-        T = np.hstack([self.around(near, 0.01 / max(1, abs(W).max())), bends.clip(-1, 1)])
-        return np.hstack([self.T, T]), np.hstack([self.y, self.values(T)])
+        X, y, share = (part[hardest] for part in earlier)
+        return spread.joined(X, y, 3 * share**0.5 / (share**0.5).sum())

@@ -1,14 +1,23 @@
 """Hidden layers (W, b) of m neurons on [−1, 1]ⁿ, for where a row will not do; and sample points."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from ..arguments.boxes import Box
 from ..formulas.sampling import Floats
 from .features import Feature
 
 Layer = tuple[Floats, Floats]
 Layout = Callable[[int, float], Layer]  # from the number of neurons and their steepness
+
+
+def onto_box(W: Floats, b: Floats, box: Box, dtype: Any = float) -> Layer:
+    """The layer that does on the box what (W, b) does on [−1, 1]ⁿ, in this type of float."""
+    low, high = np.transpose(box)
+    W = (W / (high / 2 - low / 2)).astype(dtype)
+    return W, (b - W @ (low / 2 + high / 2)).astype(dtype)
 
 
 def fan(n: int, m: int, steepness: float) -> Layer:

@@ -3,20 +3,17 @@
 The numbers of steps were found by experiment, and decide only how good a network is found.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from math import inf
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..formulas.sampling import Floats
-from ..formulas.sigma import Sigma
 from .examples import Examples, Pool
-from .projection import Hidden, Projected, run
-
-Optimiser = Callable[[Any, Floats], Iterator[Floats]]  # from a fit and a start, θ after each step
+from .projection import Chapter, Hidden, Projected, pairs
 
 
 class Trial(NamedTuple):
@@ -27,7 +24,7 @@ class Trial(NamedTuple):
     output: Floats = np.empty((0, 0))
     rms: float = inf  # weighted, at the examples. No network close by has a smaller `error`
     error: float = inf  # the largest that a test has found
-    boldness: float = 1  # the length that the residuals are given when the optimiser next starts
+    mu: float = 1  # the optimiser's penalty on long steps, as a multiple of rms²
 
     @property
     def neurons(self) -> int:
@@ -37,15 +34,13 @@ class Trial(NamedTuple):
 class Trainer:
     """Brings errors below `goal` if it can. `work` counts roughly the microseconds spent."""
 
-    def __init__(
-        self, optimiser: Optimiser, pool: Pool, sigma: Sigma, goal: float, bits: int
-    ) -> None:
-        self.optimiser, self.pool, self.sigma, self.goal = optimiser, pool, sigma, goal
+    def __init__(self, chapter: Chapter, pool: Pool, goal: float, bits: int) -> None:
+        self.chapter, self.pool, self.goal = chapter, pool, goal
         self.ridge, self.work = max(100 * 2.0**-bits, 1e-7 * goal), 0.0
 
     def fit(self, hidden: Hidden, examples: Examples, ridge: float = 0) -> Projected:
         self.work += 120 + 0.025 * len(examples.share) * sum(map(len, hidden))
-        return Projected(hidden, self.sigma, examples, max(ridge, self.ridge))
+        return Projected(self.chapter, hidden, examples, max(ridge, self.ridge))
 
     def race(self, starts: Iterable[Hidden], examples: Examples, growing: bool = False) -> Trial:
         """Train all the starts a little, the best two more, and the winner until it slows down.
@@ -53,18 +48,15 @@ class Trainer:
         A network that is still `growing` keeps its output weights moderate, to take more neurons.
         """
         nets = [self.trained(Trial(hidden, examples), 0) for hidden in starts]
-        for steps in (10, 25):  # a large ridge keeps neurons from merging before they are placed
+        for steps in (6, 12):  # a large ridge keeps neurons from merging before they are placed
             ridge = 3e-3 * min(1, *(net.rms for net in nets))
             nets = sorted((self.trained(net, steps, ridge) for net in nets), key=attrgetter("rms"))
             del nets[2:]
-        net = before = nets[0]
-        ridge, slow = 1e-4 * growing, 0
+        net, ridge, slow = nets[0], 1e-4 * growing, 0
         for _ in range(16):
-            # Valleys are long and curved: go on as far again as last time, and then go downhill.
-            ahead = [A + (A - B) for A, B in zip(net.hidden, before.hidden, strict=True)]
-            new = self.trained(net._replace(hidden=ahead), 15, ridge * min(1, net.rms))
+            new = self.trained(net, 8, ridge * min(1, net.rms))
             slow = 0 if new.rms < 0.9 * net.rms else slow + 1
-            before, net = net, min(new, net, key=attrgetter("rms"))
+            net = min(new, net, key=attrgetter("rms"))
             if net.rms < 0.3 * self.goal or slow == 2:
                 break
         return self.levelled(net, ridge * min(1, net.rms))
@@ -76,39 +68,38 @@ class Trainer:
             hopeless = turn >= 2 and net.rms > self.goal * (3 if turn < 6 else 1.1)
             if best.error < self.goal or net.error < 1.03 * net.rms or hopeless:
                 break
-            net = self._tested(self.trained(net, 4, ridge))
+            net = self._tested(self.trained(net, 3, ridge))
             best = min(best, net, key=attrgetter("error"))
         return best._replace(examples=net.examples)
 
     def trained(self, net: Trial, steps: int, ridge: float = 0) -> Trial:
-        fit, boldness = self.fit(net.hidden, net.examples, ridge), net.boldness
-        fit.scale, theta = boldness / (np.linalg.norm(fit.r) or 1), fit.asked
-        for after in islice(self.optimiser(fit, theta), steps):
-            # It always starts with μ = 1, and scaling the residuals by s is as dividing μ by s².
-            theta, boldness = after, boldness * (0.7 if after is theta else 1.7)
-        fit.residuals(theta)
-        k = len(theta)
-        self.work += steps * (50 + fit.y.size * k * (0.008 + k * 2.5e-5)) * len(net.hidden)
-        rms = min(inf, float(np.linalg.norm(fit.r)))  # which turns NaN into infinity
-        return Trial(fit.hidden, net.examples, fit.output(), rms, inf, np.clip(boldness, 0.1, 1e4))
+        fit = self.fit(net.hidden, net.examples, ridge)
+        theta, mu, k = fit.theta, net.mu, len(fit.theta)
+        for after in islice(self.chapter.optimiser(fit, theta, mu * (fit.r**2).sum()), steps):
+            theta, mu = after, mu * (2 if after is theta else 1 / 3)  # as the optimiser does
+        rms = min(inf, float(np.linalg.norm(fit.residuals(theta))))  # which turns NaN into infinity
+        self.work += steps * (75 + fit.y.size * k * (0.012 + k * 4e-5)) * len(net.hidden)
+        return Trial(fit.hidden, net.examples, fit.output(), rms, inf, min(max(mu, 1e-8), 100))
 
     def _tested(self, net: Trial) -> Trial:
         """The trial with its error measured, its worst points added, and its shares updated."""
 
-        def errors_at(T: Floats, y: Floats) -> Floats:
-            errors = abs(net.output @ run(net.hidden, self.sigma, T)[0][-1] - y).max(axis=0)
-            return np.fmin(errors, 1e9) + 1e-30
+        def errors_at(X: Floats, y: Floats) -> Floats:
+            _, Z = self.chapter.forward(pairs([*net.hidden, net.output]), self.chapter.sigma, X)
+            return np.fmin(abs(Z[-1] - y).max(axis=1), 1e9) + 1e-30
 
         examples = net.examples
-        seen = errors_at(examples.T, examples.y)
-        T, y = self.pool.tests(examples.T, seen**2, net.hidden[0])
-        errors = errors_at(T, y)
-        self.work += 300 + 0.005 * len(errors) * net.neurons + len(T) * len(seen) / 2
+        seen = errors_at(examples.X, examples.y)
+        odds, steepest = seen**2 / (seen**2).sum(), abs(net.hidden[0][:, :-1]).max(initial=1)
+        near = self.pool.random.choice(examples.X, 250 * len(self.pool.box), p=odds)
+        X, y = self.pool.with_points_near(near, 0.01 / steepest)
+        errors = errors_at(X, y)
+        self.work += 300 + 0.005 * len(errors) * net.neurons + examples.X.size / 2
         worst = np.argsort(-errors)[:200]
-        distances = np.square(T[:, worst, None] - examples.T[:, None]).sum(axis=0)
+        distances = np.square(X.T[:, worst, None] - examples.X.T.copy()[:, None]).sum(axis=0)
         neighbours, first = np.unique(distances.argmin(axis=1), return_index=True)
         missed = errors[worst[first]] > 1.02 * np.maximum(seen[neighbours], net.rms)
         new, share = worst[first[missed]], examples.share[neighbours[missed]]
-        examples = examples.joined(T[:, new], y[:, new], np.maximum(share / 2, 1 / len(seen)))
+        examples = examples.joined(X[new], y[new], np.maximum(share / 2, 1 / len(seen)))
         examples = examples.reweighted(np.append(seen, errors[new]))
         return net._replace(examples=examples, error=max(seen.max(), errors.max()))

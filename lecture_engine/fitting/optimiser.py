@@ -1,33 +1,26 @@
 """What `train` needs beside the chain rule: its data, σ′, and when to stop."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import count, islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..arguments.boxes import Box
 from ..arguments.values import whole
 from ..formulas.functions import box_of
-from ..formulas.sampling import Floats, into_box, on_points
+from ..formulas.sampling import Floats, on_points
 from ..progress import progress
+from .examples import Table
 
 MAX_WEIGHTS = 100_000
 MAX_VALUES = 20_000_000  # points times neurons and inputs
 MAX_WEIGHTS_FOR_JACOBIAN = 300  # a step of Levenberg–Marquardt costs points × weights²
 
 
-class TrainingSet(NamedTuple):
-    """Points X of [−1, 1]ⁿ, which stands for the box, and values y = (f − offset) / scale."""
-
-    X: Floats
-    y: Floats
-    offset: float
-    scale: float
-    box: Box
-    into_unit_box: tuple[Floats, Floats]
-    sizes: list[int]
-    random: np.random.Generator
+@dataclass
+class TrainingSet(Table):
+    sizes: list[int]  # of the network: its inputs, each hidden layer, and its output
 
 
 def training_set(
@@ -49,17 +42,13 @@ def training_set(
     random = np.random.default_rng(whole("seed", seed, 0))
     # Each input takes the Chebyshev points in an order of its own: errors gather at the edges.
     X = np.column_stack([random.permutation(np.cos(np.linspace(0, np.pi, points))) for _ in box])
-    y = on_points(f, len(box), finite=True)(into_box(X, box))
-    offset, scale = y.max() / 2 + y.min() / 2, y.max() / 2 - y.min() / 2 or 1.0
-    low, high = np.transpose(box)
-    into_unit_box = np.diag(2 / (high - low)), (high + low) / (low - high)
-    return TrainingSet(X, (y - offset) / scale, offset, scale, box, into_unit_box, sizes, random)
+    return TrainingSet(on_points(f, len(box), finite=True), box, X, random, sizes)
 
 
 def optimised(optimiser: Callable, fit: Any, theta: Floats, steps: int | None) -> Floats:
     """The θ at which `optimiser` ends; or SciPy's L-BFGS, if there are too many weights for it."""
     small = len(theta) <= MAX_WEIGHTS_FOR_JACOBIAN
-    steps = whole("steps", steps) if steps is not None else 240_000 // len(theta) if small else 3000
+    steps = whole("steps", steps) if steps is not None else 160_000 // len(theta) if small else 3000
     # A trial step may overflow, and is then not taken.
     with np.errstate(all="ignore"), progress("train") as show:
         if small:

@@ -2,26 +2,32 @@
 
 import math
 import warnings
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..bounds.request import PrecisionError
+from ..arguments.values import positive
+from ..bounds.request import PrecisionError, tolerance_above
 from ..certify import NotAFormula, Singularity
 from ..certify.candidates import Chebyshev, NetworkCandidate
 from ..certify.certificate import rounding_allowance
 from ..certify.reading import Reading, read_target
 from ..certify.search import BranchAndBound
 from ..formulas.functions import box_of, count_outputs
-from ..formulas.sampling import Floats, describe, on_points, worst_point
+from ..formulas.sampling import Floats, describe, grid, into_box, on_points, worst_point
 from ..layers.weights import Weights
 from .features import close_in
 from .interpolant import Interpolant
 
 MAX_INPUTS = 6
+MAX_DEGREE = {1: 192, 2: 40, 3: 10}  # in each of n variables. The bits grow like its square
 MARGIN = 1.5  # samples can miss the very top of the error, so it must pass with this much to spare
+
+Trial = tuple[float, Any]  # a fit's error at a few points that it has not seen, and the fit
 
 
 class Assessment(NamedTuple):
@@ -31,9 +37,21 @@ class Assessment(NamedTuple):
     needs: float  # the least tolerance that it may be said to meet
     error: float  # the largest error found,
     where: Floats  # and its place
-    bound: float | None = None
-    accepted: bool = False  # as being within the tolerance
-    settled: bool = False  # proved, if it can be, though not accepted
+    bound: float | None = None  # proved, with the rounding
+
+    def accepted(self, eps: float, limit: str, share: float = 1) -> "Assessment":
+        """Itself, if it meets this share of `eps`. If not, a refusal blames the `limit`."""
+        if self.needs < share * eps:
+            return self if self.bound and self.bound < share * eps else self._replace(bound=None)
+        if self.needs == math.inf:
+            raise PrecisionError(f"no eps is within reach: {limit} overflow, or cannot be bounded")
+        reach = tolerance_above(self.needs / share, spare=1.01)
+        raise PrecisionError(
+            f"eps={eps:g} is too fine for {limit}: the best within reach is eps={reach:g}, and "
+            f"the error is worst near {describe(self.where)}. Look there for a jump, a pole or "
+            "fine detail in f, or take a larger eps or a smaller box",
+            reach,
+        )
 
 
 class Target:
@@ -47,7 +65,6 @@ class Target:
         self._sample = on_points(f, n, count_outputs(f, self.box))
         self.rounding = cache(self._rounding)
         self.formula: Reading | None = None
-        self.why_sampled = ""  # the cause, when there is no formula
         self.abandoned = 0  # proofs
         self.work = 0.0  # spent on proofs, in roughly microseconds
         try:
@@ -86,14 +103,36 @@ class Target:
         y, touching = self.values(x[:, None]) / 2, x[2:] - x[:-2] < 1e-15 * (high - low)
         return abs(y[2:] - y[:-2])[touching].max(initial=2 * rounding * abs(y).max())
 
-    def measure(self, fit: Any, rough: float) -> Assessment:
+    def first_within(self, trials: Iterable[Trial], eps: float) -> Assessment:
+        """The first fit that is within `eps`, or else the best. Either is proved, if it can be.
+
+        Which is best never depends on `eps`, so the tolerance that a refusal quotes will succeed.
+        """
+        ranked = []
+        faults: list[Floats] = []  # where earlier fits failed
+        for rough, fit in trials:
+            ranked.append((least := MARGIN * rough + self._compulsory_rounding(fit), rough, fit))
+            if least < eps and not (faults and self.gap(fit, np.array(faults)).max() >= eps):
+                seen = self.measure(fit, rough)
+                if seen.needs < eps and (seen := self.prove(seen, eps)).needs < eps:
+                    return seen
+                faults.append(seen.where)
+        if not (leaders := sorted(ranked, key=itemgetter(0))[:4]):
+            raise PrecisionError("no eps is within reach: the weights overflow")
+        seen = min((self.measure(fit, rough) for _, rough, fit in leaders), key=attrgetter("needs"))
+        # Prove what the samples suggest, which is quick; or else whatever is true.
+        found = self.prove(seen, seen.needs if 0 < seen.needs < math.inf else None)
+        found = found if found.needs <= seen.needs else self.prove(seen, None)
+        return found._replace(needs=max(found.needs, seen.needs))
+
+    def measure(self, fit: Any, rough: float = 0) -> Assessment:
         """Search the box for the error, which is known to be at least `rough`."""
         points = 12_000 if self.n == 1 else 24_000
         _, where = worst_point(lambda X: self.gap(fit, X), self.box, points=points)
         X = np.vstack([where, self.sharpest[0]])
         gaps = np.nan_to_num(self.gap(fit, X), nan=math.inf, posinf=math.inf)
         error = max(rough, float(gaps.max()))
-        needs = MARGIN * error + self.compulsory_rounding(fit)
+        needs = MARGIN * error + self._compulsory_rounding(fit)
         return Assessment(fit, needs, error, X[gaps.argmax()])
 
     def _rounding(self, fit: Any) -> float:
@@ -102,19 +141,34 @@ class Target:
             return 0 if isinstance(fit, Interpolant) else rounding_allowance(_read(fit), self.box)
         return math.inf
 
-    def compulsory_rounding(self, fit: Any) -> float:
+    def _compulsory_rounding(self, fit: Any) -> float:
         """Float32 rounds too coarsely to be left to samples, so its worst case always counts."""
         return self.rounding(fit) if getattr(fit, "bits", 53) == 24 else 0
 
-    def prove(self, seen: Assessment, eps: float | None) -> Assessment:
-        """Add what is proved, if f is a formula. With `eps`, prove no more than that."""
+    def prove(self, seen: Assessment, eps: float | None, work: float = 0) -> Assessment:
+        """What a proof makes of these samples, if f is a formula. It stops once `eps` is decided.
+
+        With a limit on its `work`, it tries to decide `eps` even if the error is very close.
+        """
         if self.formula is None:
             return seen
-        fit, rounding = seen.fit, self.rounding(seen.fit)
-        goal = eps - rounding if eps and eps - rounding > 1.25 * seen.error else eps  # for a bound
-        if (proof := self._proof(fit, goal)) is None:
+        fit, rounding, goal = seen.fit, self.rounding(seen.fit), eps
+        if eps and seen.error + min(seen.error / 4, rounding) + rounding < eps:
+            goal = eps - rounding  # there is room for a bound
+        try:
+            is_polynomial, box = isinstance(fit, Interpolant), self.box
+            N = Chebyshev(fit.c, box) if is_polynomial else NetworkCandidate(_read(fit), box)
+            proof = BranchAndBound(N, self.formula, box, goal)
+            if work:
+                proof.max_work = 1e3 * work
+                proof.slack = 1e-4 if self.n == 1 and fit.activation.is_relu else 0.01
+            self.work += proof.run().e.work / 1e3
+        except NotAFormula as error:  # f meets 0⁰, or the activation is no formula
+            self.formula, self.why_sampled = None, str(error)
             return seen
-        if eps and proof.lower < eps <= proof.upper and "work limit" in proof.note:
+        except Singularity as fault:
+            raise _pole(f"f has a pole, or is undefined, at {describe(fault.where)}") from None
+        if eps and not work and proof.lower < eps <= proof.upper and "work limit" in proof.note:
             self.abandoned += 1
             if self.abandoned > 1:
                 raise PrecisionError(
@@ -124,46 +178,31 @@ class Target:
                 )
         if proof.lower > seen.error:
             seen = seen._replace(error=proof.lower, where=proof.where)
-        needs = max(seen.needs, proof.upper * (1 if eps else 1.1) + self.compulsory_rounding(fit))
+        needs = proof.upper * (1 if eps else 1.1) + self._compulsory_rounding(fit)
         bound = max(seen.error, math.nextafter(proof.upper + rounding, math.inf))
         return seen._replace(needs=needs, bound=bound if bound < math.inf else None)
 
-    def promise(self, net: Any, eps: float, work: float, needs_bound: bool = True) -> Assessment:
-        """Accept a network whose error may be very near `eps`, if that much work can prove it."""
-        seen, rounding = self.measure(net, 0), self.rounding(net)
-        goal = eps - rounding if needs_bound or seen.error + 2 * rounding < eps else eps
-        slack = 1e-4 if self.n == 1 and net.activation.is_relu else 0.01
-        if seen.error < goal and (proof := self._proof(net, goal, slack, 1e3 * work)):
-            if proof.lower > seen.error:
-                seen = seen._replace(error=proof.lower, where=proof.where)
-            bound = max(seen.error, math.nextafter(proof.upper + rounding, math.inf))
-            accepted = (bound if needs_bound else proof.upper) < eps
-            return seen._replace(bound=bound if bound < eps else None, accepted=accepted)
-        return seen._replace(accepted=self.formula is None and seen.needs < eps)
 
-    def _proof(self, fit: Any, eps: float | None, *limits: float) -> BranchAndBound | None:
-        """A proof about the exact fit, if there can be one. `limits` are its slack and work."""
-        if self.formula is None:
-            return None
-        try:
-            is_polynomial, box = isinstance(fit, Interpolant), self.box
-            N = Chebyshev(fit.c, box) if is_polynomial else NetworkCandidate(_read(fit), box)
-            proof = BranchAndBound(N, self.formula, box, eps)
-            if limits:
-                proof.slack, proof.max_work = limits
-            self.work += proof.run().e.work / 1e3
-        except NotAFormula as error:  # f meets 0⁰, or the activation is no formula
-            self.formula, self.why_sampled = None, str(error)
-            return None
-        except Singularity as fault:
-            raise _pole(f"f has a pole, or is undefined, at {describe(fault.where)}") from None
-        return proof
+def lowest_degree(interpolate: Callable[[int], Any], target: Target, eps: float) -> Assessment:
+    """The assessment of the first interpolant that is within ε/2 of f."""
+    eps, most = positive("eps", eps), MAX_DEGREE.get(target.n)
+    if most is None:
+        raise ValueError(
+            f"stone_weierstrass takes at most {max(MAX_DEGREE)} inputs, not n = {target.n}; "
+            "approximate takes more"
+        )
+    X = into_box(grid(np.cos(np.linspace(0, np.pi, 2 * most + 3)), target.n), target.box)
+    y = target.values(X)
+    fits = (interpolate(d) for d in range(most + 1) if d <= 64 or d % 8 == 0)
+    best = target.first_within(((rough_error(p, X, y, 1), p) for p in fits), eps / 2)
+    return best.accepted(eps, f"polynomials of degree {most} (approximate may go further)", 1 / 2)
 
-    def settle(self, seen: Assessment) -> Assessment:
-        """Prove what the samples suggest, which is quick; or else whatever is true."""
-        assessment = self.prove(seen, seen.needs if 0 < seen.needs < math.inf else None)
-        assessment = assessment if assessment.needs == seen.needs else self.prove(seen, None)
-        return assessment._replace(settled=True)
+
+def rough_error(fit: Any, X: Floats, y: Floats, noisy_bits: int = 2) -> float:
+    """The largest error at X, but no less than float64 can show."""
+    error = abs(fit.forward(X).reshape(y.shape) - y).max()
+    noise = 2.0 ** (noisy_bits - 53) * abs(y).max()
+    return math.inf if np.isnan(error) else float(max(error, noise))
 
 
 def _read(fit: Any) -> Weights:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from operator import attrgetter, itemgetter
@@ -19,8 +20,7 @@ from ..progress import progress
 from . import layers
 from .features import Feature, features_near
 from .layers import Layout
-from .search import Trial, first_within, refusal, rough_error
-from .target import MARGIN, Assessment, Target
+from .target import MARGIN, Assessment, Target, Trial, rough_error
 
 WIDTHS = (2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 160, 192, 256, 384, 512, 768, 1024)
 MAX_FEATURES = {1: 12, 2: 2}  # that a search in n inputs may find on its way
@@ -40,9 +40,7 @@ class Widening:
         if bits not in tuple(FLOATS):
             raise ValueError(f"bits must be 24 or 53, not {bits!r}; stone_weierstrass takes more")
         self.row, self.solve, self.target, self.bits = row, solve, target, int(bits)
-        self.sigma = sigma
-        self.familiar = self.sigma.built_in and self.sigma.name in SQUEEZE
-        self.kind = f"{self.sigma.name} neurons in {format_name(self.bits)}"
+        self.sigma, self.familiar = sigma, sigma.built_in and sigma.name in SQUEEZE
         self.corners = [Feature(tip, 0) for tip in from_box(target.sharpest[1], target.box)]
         self.features: list[Feature] = []
 
@@ -50,35 +48,28 @@ class Widening:
         # Narrow fits are quick, and in one input they already show most features.
         stages = [WIDTHS[:11], WIDTHS[11:]] if self.target.n == 1 else [WIDTHS]
         best = self._search(stages, eps := positive("eps", eps))
-        if not (best and best.accepted):
-            raise refusal(best, eps, f"{WIDTHS[-1]:,} {self.kind}")
-        return best
+        kind = f"{self.sigma.name} neurons in {format_name(self.bits)}"
+        return best.accepted(eps, f"{WIDTHS[-1]:,} {kind}")
 
     def best_of_width(self, neurons: Any) -> Assessment:
         if (m := whole("neurons", neurons)) > WIDTHS[-1]:
             raise ValueError(f"neurons must be at most {WIDTHS[-1]:,}, not {m:,}")
-        if (best := self._search([[m]], 0)) is None:
-            raise refusal(None, 0, f"{m:,} {self.kind}")
-        return best
+        return self._search([[m]], 0)
 
-    def _search(self, stages: Sequence[Sequence[int]], eps: float) -> Assessment | None:
+    def _search(self, stages: Sequence[Sequence[int]], eps: float) -> Assessment:
         """Go through each list of widths, and again whenever the best fit has missed a feature."""
-        target, assessments, self.features = self.target, list[Assessment](), list(self.corners)
+        found, self.features = list[Assessment](), list(self.corners)
         for widths in stages:
-            if assessments and self._futile(widths[0], eps, min(v.needs for v in assessments)):
+            if found and self._futile(widths[0], eps, min(one.needs for one in found)):
                 break
-            while best := first_within(self._bounded_first(self._trials(widths), eps), target, eps):
-                if best.accepted:
+            while True:
+                trials = self._bounded_first(self._trials(widths), eps)
+                found.append(best := self.target.first_within(trials, eps))
+                if best.needs < eps:
                     return best
-                assessments.append(best)
-                if self._learn_from(best):
-                    continue
-                # The samples show nothing new. But no fit is the best until it has been proved.
-                while not (best := min(assessments, key=attrgetter("needs"))).settled:
-                    assessments = [target.settle(v) if v is best else v for v in assessments]
                 if not self._learn_from(best):
                     break
-        return min(assessments, key=attrgetter("needs"), default=None)
+        return min(found, key=attrgetter("needs"))
 
     def _futile(self, m: int, eps: float, reached: float) -> bool:
         """Whether m neurons or more can neither meet eps, nor halve the tolerance reached."""
@@ -152,20 +143,17 @@ class Widening:
                     leaders = (design for error, _, design in ranked[:4] if error <= 10 * rough)
                     designs = list(dict.fromkeys(leaders))[: 2 + (target.n > 1)]
 
+    @np.errstate(all="ignore")
     def _ranked(
         self, designs: list[Design], m: int, samples: list[tuple[Floats, Floats]], penalty: float
     ) -> list[tuple[float, Any, Design]]:
         """Each design, fitted on the first samples and judged on the second. The best is first."""
-        (low, high), trials = np.transpose(self.target.box), []
+        trials = []
         for layout, steepness in designs:
             W, b = (SQUEEZE.get(self.sigma.name, 1) * part for part in layout(m, steepness))
-            with np.errstate(all="ignore"):
-                W = (W / (high / 2 - low / 2)).astype(FLOATS[self.bits])
-                b = (b - W @ (low / 2 + high / 2)).astype(FLOATS[self.bits])
-                try:
-                    net = self.solve(W, b, self.sigma, *samples[0], penalty).rounded(self.bits)
-                except ValueError:  # the weights are not finite: a steep exponential overflows
-                    continue
+            W, b = layers.onto_box(W, b, self.target.box, FLOATS[self.bits])
+            with suppress(ValueError):  # the weights are not finite: a steep exponential overflows
+                net = self.solve(W, b, self.sigma, *samples[0], penalty).rounded(self.bits)
                 if (error := rough_error(net, *samples[1])) < math.inf:
                     trials.append((error, net, (layout, steepness)))
         return sorted(trials, key=itemgetter(0))

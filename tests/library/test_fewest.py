@@ -20,7 +20,7 @@ from lecture_engine import progress
 from lecture_engine.certify.reading import read_target
 from lecture_engine.fitting import NeuronSearch, broken_line
 from lecture_engine.fitting.examples import Examples
-from lecture_engine.fitting.projection import Projected
+from lecture_engine.fitting.projection import Chapter, Projected
 
 LINE = np.linspace(-1, 1, 20_001)
 
@@ -98,6 +98,12 @@ def test_any_activation(activation, hasty):
     assert abs(net(LINE) - runge(LINE)).max() <= net.bound < 1e-2 and net.neurons <= 6
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_neuron_too_steep_for_a_bound_does_not_stop_the_search(seed, hasty):
+    net = lc.fewest(runge, eps=1e-2, R=1, activation=lc.Activation("a", np.arctan), seed=seed)
+    assert net.neurons == 2  # Runge's function is a multiple of the derivative of arctan 5x
+
+
 def test_it_takes_what_approximate_takes(hasty):
     pair = lc.fewest(lambda x: (np.sin(2 * x), x * x), eps=1e-2, R=1)
     assert abs(pair(LINE) - np.transpose([np.sin(2 * LINE), LINE**2])).max() <= pair.bound < 1e-2
@@ -165,11 +171,12 @@ def test_a_refusal_quotes_an_eps_that_succeeds(f, eps, monkeypatch):
 
 @pytest.mark.parametrize("widths", [[3], [2, 2]])
 def test_the_projected_gradient_agrees_with_differences(widths):
-    random, T = np.random.default_rng(0), LINE[None, ::500]
+    random, T = np.random.default_rng(0), LINE[::500, None]
     hidden = [random.normal(size=(m, n + 1)) for n, m in pairwise([1, *widths])]
-    examples = Examples(T, np.vstack([abs(T), T**3]), random.dirichlet(np.ones(41)))
-    fit = Projected(hidden, lc.activation("tanh"), examples, 1e-3)
-    steps = 1e-6 * np.eye(len(fit.asked))
+    examples = Examples(T, np.hstack([abs(T), T**3]), random.dirichlet(np.ones(41)))
+    chapter = Chapter(lc.activation("tanh"), training.forward, training.backward, None, None)
+    fit = Projected(chapter, hidden, examples, 1e-3)
+    steps = 1e-6 * np.eye(len(fit.theta))
     slopes = [sum(fit.residuals(h) ** 2 - fit.residuals(-h) ** 2) / 4e-6 for h in steps]
     zero = 0 * steps[0]
     assert fit.residuals(zero) @ fit.jacobian(zero) == pytest.approx(slopes, rel=1e-6, abs=1e-8)

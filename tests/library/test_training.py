@@ -152,3 +152,7 @@ def test_the_cell_that_version_0_3_gave_to_readers_still_runs():
     data = training_set(lambda u, v: u * v, [3], None, (0, 2), 2, seed=0, points=50)
     assert data.sizes == [2, 3, 1] and data.random.random() < 1
     assert data.y * data.scale + data.offset == pytest.approx((data.X + 1).prod(axis=1))
+
+
+def test_steps_that_follow_the_bend_reach_eight_digits():
+    assert lc.train(lambda x: np.sin(3 * x), widths=[32], R=1).measured < 2e-8  # else 8e-7
