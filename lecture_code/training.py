@@ -185,9 +185,8 @@ def fewest(
     (3, True)
     """
     target, sigma = Target(f, R, box, n), activations.activation(activation)
-    widening = Widening(row, least_squares, target, sigma, bits)
     chapter = Chapter(sigma, forward, backward, levenberg_marquardt, Network)
-    search = NeuronSearch(widening, chapter, eps, seed)
+    search = NeuronSearch(Widening(row, least_squares, target, sigma, bits), chapter, eps, seed)
     best = search.run(beat_the_record, depth)
     target.warn_if_sampled()
     net = Network(best.fit.layers, sigma, box=target.box, bound=best.bound, measured=best.error)

@@ -70,7 +70,7 @@ def training_run(view: View, seed: int, steps: int) -> str:
         "The four biases",
         alt="Four curves wander as the steps go by, and then settle at or near marked levels.",
         x=LogAxis(1, 4000, "steps", [1, 10, 1e2, 1e3]),
-        y=Axis(0, 2.2, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2"}),
+        y=Axis(0, 3.1, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2"}),
         grid=True,
     )
     for biases, colour in zip(neurons[: now + 1, :, 2].T, style.SERIES, strict=False):
