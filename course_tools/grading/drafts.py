@@ -10,17 +10,12 @@ from lecture_code.problems import Outcome, Problem, Result, judge
 
 
 class Drafts:
-    """The calls of one answer in all the runner's runs."""
+    """The calls of one answer so far. Of equals, the first in `calls` is chosen."""
 
     def __init__(self, problem: Problem, seed: str, runner: Runner) -> None:
         self.problem, self.seed, self.runner = problem, seed, runner
-        self.cases = problem.cases(seed)
+        self.cases, self.calls = problem.cases(seed), runner.calls[problem.name]
         self._results: dict[bytes, Result] = {}
-
-    @property
-    def calls(self) -> list[Call]:
-        """In order of preference among equals: the last in the earliest run comes first."""
-        return [one for run in self.runner.runs for one in reversed(run.calls[self.problem.name])]
 
     def result(self) -> Result | None:
         """The chosen version's result on the secret cases, if the answer was ever called."""
@@ -46,9 +41,8 @@ class Drafts:
         pairs = zip(self.problem.cases(best.seed), practice.verdicts, strict=True)
         passed = [case for case, verdict in pairs if verdict.passed]
         again = zip(self.cases, self._judge(self.seed, best.marking).verdicts, strict=True)
-        return (
-            0 if any(case in passed and not one.passed for case, one in again) else practice.marks
-        )
+        has_changed = any(case in passed and not verdict.passed for case, verdict in again)
+        return 0 if has_changed else practice.marks
 
     def _best(self) -> Call:
         best, most = self.calls[0], (-1.0, False)

@@ -19,8 +19,8 @@ _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
 _IF_TOO_OLD = ("SyntaxError", "ImportError", "AttributeError", "TypeError")
 _GRAMMAR_OF_3_12 = re.compile(r"""(?i)\b(fr?|rf)["']|^\s*(type \w+.*=|(def|class) \w+\[)""")
 # Errors that mean the same in every Python. Any other may come from a limit of Pyodide.
-_SLIPS = (*SYNTAX_ERRORS, "NameError", "UnboundLocalError", "ZeroDivisionError", "IndexError")
-_SLIPS += ("KeyError", "AssertionError", "EOFError", "SystemExit")
+_SLIPS = {*SYNTAX_ERRORS, "NameError", "UnboundLocalError", "ZeroDivisionError", "IndexError"}
+_SLIPS |= {"KeyError", "AssertionError", "EOFError", "SystemExit"}
 
 
 def doubt(result: Result, drafts: Drafts, work: Work, runner: Runner) -> str:
@@ -74,14 +74,14 @@ def _errors_behind(name: str, runner: Runner, of_any_statement: bool) -> set[Fai
 
     Any other statement may have been meant to change a variable, unless it only imports a package.
     """
-    calls = [call.practice + call.marking for run in runner.runs for call in run.calls[name]]
+    calls = [call.practice + call.marking for call in runner.calls[name]]
     failed = [one for call in calls for one in call if not one.arrays and one.mistake != "blank"]
     errors = {Failure("", "", one.mistake, one.reason) for one in failed if one.mistake}
     while True:
         lacked = {found for one in errors for found in _UNDEFINED.findall(one.reason)}
         causes = {
             failure
-            for failure in runner.last_failures
+            for failure in runner.failures.values()
             if any(defines(failure.cell, one) for one in {name, *lacked})
             or ((lacked or not calls) and failure.cell.endswith("import *"))
             or (of_any_statement and not _only_imports(failure))

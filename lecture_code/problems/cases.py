@@ -62,7 +62,7 @@ class Real:
     def ends(self, random: Random, case: Case) -> Sequence[Any]:
         return [float(f"{evaluate(end, case):.12g}") for end in (self.low, self.high)]
 
-    def draw(self, random: Random, case: Case) -> Any:
+    def make(self, random: Random, case: Case) -> Any:
         low, high = self.ends(random, case)
         t = random.random()
         value = low * (high / low) ** t if low > 0 else low + (high - low) * t
@@ -78,7 +78,7 @@ class Whole(Real):
     def ends(self, random: Random, case: Case) -> Sequence[Any]:
         return sorted({int(evaluate(end, case)) for end in (self.low, self.high)})
 
-    def draw(self, random: Random, case: Case) -> Any:
+    def make(self, random: Random, case: Case) -> Any:
         ends = self.ends(random, case)
         return whole(random, ends[0], ends[-1])
 
@@ -96,9 +96,6 @@ class Drawn:
 
     def ends(self, random: Random, case: Case) -> Sequence[Any]:
         return [self.make(random, case)]
-
-    def draw(self, random: Random, case: Case) -> Any:
-        return self.make(random, case)
 
 
 Range = Real | Drawn
@@ -119,7 +116,7 @@ def draw_cases(ranges: Sequence[Range], random: Random, inside: int) -> list[Cas
         for _ in range(100):  # A repeat would count one case twice.
             case: Case = {}
             for span in ranges:
-                case[span.name] = span.draw(random, case)
+                case[span.name] = span.make(random, case)
             if case not in cases:
                 break
         cases.append(case)

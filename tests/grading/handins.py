@@ -72,7 +72,8 @@ def printed(text):
 
 def errors(sandbox, *sources):
     """Run each source as a cell, and return how each failed, or None."""
-    failures = Runner(sandbox, SET.name, {}).run(list(sources), {}).failures
+    (runner := Runner(sandbox, SET.name, {})).run(list(sources), {})
+    failures = runner.failures
     how = {
         i: one.reason if one.mistake == "exception" else one.mistake for i, one in failures.items()
     }

@@ -24,6 +24,7 @@ from grading.handins import (
 )
 
 from course_tools.grading.marking import mark_files
+from course_tools.grading.running import under_deno
 from course_tools.grading.running.trial import try_out
 from course_tools.page.packages import PYTHON
 
@@ -131,6 +132,15 @@ def test_what_pyodide_lacks_holds_an_answer_with_its_cause_and_a_wrong_one_is_ma
         0,
         20,
     ]
+
+
+def test_a_package_of_one_file_is_copied_in(tmp_path, monkeypatch):
+    """IPython 8 needs `decorator`, which is one."""
+    write_folder(tmp_path, {"lone_file.py": b"x = 1", "marking/site/numpy.py": b""})
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(under_deno, "_COPIED", "lone_file")
+    under_deno._install(tmp_path, tmp_path / "marking")
+    assert (tmp_path / "marking/site/lone_file.py").read_text() == "x = 1"
 
 
 SHAPES = "ValueError: cannot reshape array of size 3 into shape (2,)"

@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_tools.page.cells import chapter_parts
 from course_tools.page.kernel.running import Run
+from lecture_code.problems.selfcheck import marks_shown
 
 
 @pytest.fixture
@@ -134,6 +135,24 @@ def test_a_flood_keeps_its_start_and_its_end(run):
     text = run("for i in range(10**5): print(i)\nprint('verdict')")
     assert text.startswith("0\n1\n") and text.endswith("99999\nverdict\n")
     assert len(text) < 31_000 and "left out" in text
+
+
+@pytest.mark.parametrize(("own", "slot"), [(0, 1), (2, 0)], ids=["the problem's", "the total's"])
+@pytest.mark.parametrize(
+    ("first", "second", "marks"), [("right", "abs", 10), ("abs", "right", 10), ("abs", "min", 0)]
+)
+def test_check_gives_the_better_of_two_tries(first, second, marks, own, slot, run):
+    right = "lambda C, p, d: min(np.geomspace(1e-16, 1, 9999), key=lambda x: C * x**p + u / x**d)"
+    sources = {
+        "best_scale": f"u, right = 2.0**-53, {right}\nbest_scale = {first}",
+        "below": f"best_scale = {second}",
+        "total": "",
+    }
+    cells = [{"name": name, "kind": name, "source": source} for name, source in sources.items()]
+    said = []
+    Run({"cells": cells, "own": own, "set": "precision"}, said.append).check()
+    assert said[-2]["slot"] == slot
+    assert marks_shown(said[-2]["output"]["text"]) == {"best_scale": marks}
 
 
 def test_the_build_finds_the_cells_that_need_a_notebook_and_keeps_secrets():

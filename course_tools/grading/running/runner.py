@@ -7,7 +7,6 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,14 +50,6 @@ class Call(NamedTuple):
     by_check: bool = False
 
 
-@dataclass
-class Run:
-    """The calls of each answer, in order; and by their index, the cells that failed."""
-
-    calls: dict[str, list[Call]] = field(default_factory=lambda: defaultdict(list))
-    failures: dict[int, Failure] = field(default_factory=dict)
-
-
 def seconds_allowed(sandbox: Sandbox) -> float:
     """The time by the clock for one whole submission."""
     return SUBMISSION_FACTOR * max(sandbox.seconds, 2)
@@ -67,8 +58,9 @@ def seconds_allowed(sandbox: Sandbox) -> float:
 class Runner:
     """Runs one submission beside its other `files`. Raises `Held` once its time in all is up.
 
-    `kept_waiting` has the answers that were stopped by the clock, and "" if a cell was. `lacks`
-    has what the code asked for, and was only pretended: "shell" or "plots".
+    It keeps each answer's `calls`, run by run and the latest first, and the last run's `failures`
+    by the cells' indices. `kept_waiting` has the answers that were stopped by the clock, and "" if
+    a cell was. `lacks` has what the code asked for, and was only pretended: "shell" or "plots".
     """
 
     def __init__(self, sandbox: Sandbox, set_name: str, files: dict[str, bytes]) -> None:
@@ -77,29 +69,28 @@ class Runner:
         self.job: dict[str, Any] = {"set": set_name, "files": files, "path": sandbox.path}
         self.job |= {"kind": sandbox.kind, "megabytes": sandbox.megabytes, "seconds": self.allowed}
         self.problems = {one.name: one for one in problem_set(set_name).problems}
-        self.runs: list[Run] = []
+        self.calls: dict[str, list[Call]] = {name: [] for name in self.problems}
+        self.failures: dict[int, Failure] = {}
         self.kept_waiting: set[str] = set()
         self.lacks: set[str] = set()
 
-    def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> Run:
+    def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> None:
         """Run the cells afresh, and call the answers that have `cases`."""
         job = self.job | {"cells": cells, "cases": cases, "forgiving": forgiving, "stopped": []}
-        self.runs.append(run := Run())
-        while True:
+        calls: dict[str, list[Call]] = {name: [] for name in cases}
+        self.failures, is_done = {}, False
+        while not is_done:
             self.check_time()
             with self.sandbox.start() as process:
-                if self._follow(process, job, run):
-                    return run
-
-    @property
-    def last_failures(self) -> list[Failure]:
-        return [*self.runs[-1].failures.values()] if self.runs else []
+                is_done = self._follow(process, job, calls)
+        for name in cases:
+            self.calls[name] += reversed(calls[name])
 
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise Held(f"The code was still running after {self.allowed:g} seconds. {TRIED_AGAIN}")
 
-    def _follow(self, process: Process, job: dict[str, Any], run: Run) -> bool:
+    def _follow(self, process: Process, job: dict[str, Any], calls: dict[str, list[Call]]) -> bool:
         """Record what one process reports. False if it stopped before the end."""
         assert process.stdin and process.stdout
         cell, answer, said, room = None, "", b"", MOST_REPORTED_BYTES
@@ -116,11 +107,11 @@ class Runner:
                         watchdog.begin(object() if answer else cell)
                     case {"error": str(error), "line": str(at)} if cell is not None:
                         failure = Failure(cells[cell], _text(at), "exception", _text(error))
-                        run.failures[cell] = failure
+                        self.failures[cell] = failure
                     case {"of": str(name), "seed": str(seed)} as call if cell is not None:
                         practice = _outcomes(call["practice"], self.problems[name].cases(seed))
                         marking = _outcomes(call["marking"], cases[name])
-                        run.calls[name].append(Call(seed, practice, marking, call["by_check"]))
+                        calls[name].append(Call(seed, practice, marking, call["by_check"]))
                     case {"lacks": str(what)}:
                         self.lacks.add(what)
                     case {"done": True}:
@@ -141,9 +132,9 @@ class Runner:
         if answer:
             lost = [Outcome((), *why)]
             practice = lost * len(self.problems[answer].cases(0))
-            run.calls[answer].append(Call("0", practice, lost * len(cases[answer])))
+            calls[answer].append(Call("0", practice, lost * len(cases[answer])))
         else:
-            run.failures[cell] = Failure(cells[cell], "", *why)
+            self.failures[cell] = Failure(cells[cell], "", *why)
         return False
 
 

@@ -64,6 +64,8 @@ def _copy(source: Path, place: Path) -> None:
     if source.is_dir():
         left_out = shutil.ignore_patterns(".*", "__pycache__")
         shutil.copytree(source, place, ignore=left_out, dirs_exist_ok=True)
+    elif source.is_file():
+        shutil.copy(source, place)
 
 
 def _deno(

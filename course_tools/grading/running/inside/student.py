@@ -3,6 +3,7 @@
 It sets the limits that a process can set on itself, and starts a `Session`.
 """
 
+import gc
 import math
 import os
 import pickle
@@ -44,6 +45,7 @@ def _become(user: int) -> None:
 
 
 def main() -> None:
+    gc.disable()  # Looking for garbage would take a tenth of the time to start.
     job = pickle.loads(sys.stdin.buffer.read())
     sys.path += job["path"]
     if job["kind"] == "unprivileged":
@@ -51,6 +53,8 @@ def main() -> None:
     from course_tools.grading.running.inside.session import Session  # Only now is it on the path.
 
     session = Session(job, os.fdopen(os.dup(1), "w"))
+    gc.freeze()
+    gc.enable()
     _limit(job)
     for name, content in job["files"].items():
         with suppress(OSError):
