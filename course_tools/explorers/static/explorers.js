@@ -2,29 +2,24 @@
 // docs/architecture.md describes `Explorers`, through which a deck drives them.
 window.Explorers = (() => {
   const ARROWS = /^(Arrow\w+|Home|End| )$/;
-  const FETCHED_AT_ONCE = 3; // leaves a connection free for the frame that someone asks for
   const all = (root, selector) => [...root.querySelectorAll(selector)];
 
-  // Each input's value is the number of its stop. A switch that is off is at stop 0.
-  const position = (control) => Number(control.querySelector("[type=range], :checked")?.value ?? 0);
-
-  function move(control, stop) {
-    for (const input of all(control, "input")) {
-      if (input.type === "range") input.value = stop;
-      else input.checked = Number(input.value) === stop;
-    }
+  function load(src) {
+    return new Promise((resolve, reject) => {
+      const image = Object.assign(new Image(), { src, onload: () => resolve(image), onerror: reject });
+    });
   }
 
   class Explorer {
     constructor(element) {
       this.element = element;
-      this.controls = all(element, ".explorer-control");
+      const form = (this.form = element.querySelector("form"));
+      this.names = [...new Set(all(form, "input").map((input) => input.name))]; // one for each control
       this.frames = new Map(JSON.parse(element.dataset.states).map(([state, frame]) => [String(state), frame]));
       this.start = JSON.parse(element.dataset.start);
       this.printed = JSON.parse(element.dataset.printed);
-      this.images = new Map(); // kept, so that a frame once seen needs no connection
+      this.images = {}; // promises, which are kept so that a frame once seen needs no connection
 
-      const form = element.querySelector("form");
       form.addEventListener("input", () => {
         this.show();
         const change = { bubbles: true, detail: { state: this.state() } };
@@ -39,7 +34,7 @@ window.Explorers = (() => {
       });
       // After Back, the browser puts the controls where they were, and may not say so.
       for (const sign of ["pageshow", "online"]) addEventListener(sign, () => this.show());
-      element.querySelector(".explorer-retry").addEventListener("click", () => this.show());
+      form.querySelector("button").addEventListener("click", () => this.show());
       // A browser that is about to print waits for no picture.
       addEventListener("load", () => this.fetch(this.frame(this.printed)));
       addEventListener("beforeprint", () => this.prepareForPaper());
@@ -53,15 +48,21 @@ window.Explorers = (() => {
       addEventListener("afterprint", () => this.set(this.start), { once: true });
     }
 
+    // Each input's value is the number of its stop. A switch that is off has none, and is at stop 0.
     state() {
-      return this.controls.map(position);
+      const values = new FormData(this.form);
+      return this.names.map((name) => Number(values.get(name)));
     }
 
     set(state) {
       if (!this.frame(state)) {
         throw new RangeError(`${this.element.dataset.name} has no state [${state}]`);
       }
-      this.controls.forEach((control, k) => move(control, state[k]));
+      for (const input of all(this.form, "input")) {
+        const stop = state[this.names.indexOf(input.name)];
+        if (input.type === "range") input.value = stop;
+        else input.checked = Number(input.value) === stop;
+      }
       return this.show();
     }
 
@@ -71,24 +72,16 @@ window.Explorers = (() => {
 
     // A frame's images, once all have arrived, or null if one cannot be had.
     async fetch({ files }) {
-      const images = await Promise.all(files.map((file, panel) => this.image(file, panel)));
+      const images = await Promise.all(files.map((file, panel) => {
+        const key = `${panel} ${file}`;
+        return (this.images[key] ??= load(this.element.dataset.folder + file).catch(() => (this.images[key] = null)));
+      }));
       return images.every(Boolean) ? images : null;
     }
 
-    image(file, panel) {
-      const key = `${panel} ${file}`;
-      if (!this.images.has(key)) {
-        const image = new Image();
-        this.images.set(key, new Promise((settle) => {
-          image.onload = () => settle(image);
-          image.onerror = () => {
-            this.images.delete(key);
-            settle(null);
-          };
-        }));
-        image.src = this.element.dataset.folder + file;
-      }
-      return this.images.get(key);
+    // One frame at a time, so that one which someone asks for need not wait long.
+    async fetchAll() {
+      for (const frame of this.frames.values()) await this.fetch(frame);
     }
 
     fetchNeighbours() {
@@ -99,10 +92,9 @@ window.Explorers = (() => {
 
     // The old pictures and read-out stay until the new ones can replace them all at once.
     async show() {
-      for (const slider of all(this.element, ".explorer-slider")) {
-        const text = JSON.parse(slider.dataset.texts)[position(slider)];
-        slider.querySelector("input").setAttribute("aria-valuetext", text);
-        slider.querySelector(".explorer-value").textContent = text;
+      for (const slider of all(this.form, "[type=range]")) {
+        const text = JSON.parse(slider.dataset.texts)[slider.value];
+        slider.ariaValueText = slider.nextElementSibling.textContent = text;
       }
       const frame = this.frame();
       this.element.dataset.status = "loading";
@@ -136,12 +128,6 @@ window.Explorers = (() => {
     state: (element) => explorers.get(element).state(),
     set: (element, state) => explorers.get(element).set(state),
     showPrinted: (root = document) => Promise.all(under(root).map((one) => one.set(one.printed))),
-    async fetchAhead(root = document) {
-      const queue = under(root).flatMap((one) => [...one.frames.values()].map((frame) => () => one.fetch(frame)));
-      const work = async () => {
-        while (queue.length) await queue.shift()();
-      };
-      await Promise.all(Array.from({ length: FETCHED_AT_ONCE }, work));
-    },
+    fetchAhead: (root = document) => Promise.all(under(root).map((one) => one.fetchAll())),
   };
 })();
