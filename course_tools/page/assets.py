@@ -3,57 +3,45 @@
 So a browser may keep them for ever, and never mixes those of two publications.
 """
 
-import hashlib
 import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
 
 from course_tools.files import digest, remove_other_caches
-from course_tools.page.packages import PACKAGES, fetch
+from course_tools.page.packages import MODULES, PYODIDE, WHEELS, Package, fetch
 
 HERE = Path(__file__).parent
 FOLDER = "_static/in-page"
-PYODIDE_NOTICE = """\
-Pyodide {}, unchanged, under the Mozilla Public License 2.0. It includes CPython, under the
-Python Software Foundation License. Source and licence: https://github.com/pyodide/pyodide
+PYODIDE_NOTICE = f"""\
+Pyodide {PYODIDE.version}, unchanged, under the Mozilla Public License 2.0. It includes CPython,
+under the Python Software Foundation License. Source and licence: https://github.com/pyodide/pyodide
 """
 
 
 def write_assets(site: Path, library: Path) -> dict[str, Any]:
     """Write them, and say where they are in the site. Raises `Unavailable`."""
-    theirs, ours = _write_packages(site), _write_scripts(site)
+    cache, ours = fetch(), _write_scripts(site)
+    theirs = site / FOLDER / "packages" / cache.name
 
-    def entry(path: Path) -> dict[str, Any]:
-        return {"url": path.relative_to(site).as_posix(), "size": path.stat().st_size}
+    def entry(path: Path, query: str = "") -> dict[str, Any]:
+        return {"url": path.relative_to(site).as_posix() + query, "size": path.stat().st_size}
 
-    own = entry(library)
-    own["url"] += "?v=" + hashlib.sha256(library.read_bytes()).hexdigest()[:16]
-    runtime: dict[str, Any] = {"archives": [own, entry(ours / "kernel.zip")], "onImport": {}}
-    imports = {}
-    for one in PACKAGES:
-        files = [entry(theirs / one.name / Path(file).name) for file in one.files]
-        if one.name == "pyodide":
-            runtime["pyodide"] = files
-            (theirs / "pyodide/NOTICE.txt").write_text(PYODIDE_NOTICE.format(one.version), "utf-8")
-        elif one.registry == "npm":
-            imports[one.name] = files[0]["url"]
-        elif one.on_import:
-            runtime["onImport"][one.name] = files[0]
-        else:
-            runtime["archives"] += files
+    def copied(package: Package) -> list[dict[str, Any]]:
+        folder = theirs / package.name  # No file stays under dist/, which many repositories ignore.
+        folder.mkdir(parents=True, exist_ok=True)
+        return [entry(Path(shutil.copy2(cache / path, folder))) for path in package.paths()]
+
+    own = [entry(library, f"?v={digest(library)}"), entry(ours / "kernel.zip")]
+    runtime = {
+        "pyodide": copied(PYODIDE),
+        "archives": own + [copied(one)[0] for one in WHEELS if not one.on_import],
+        "onImport": {one.name: copied(one)[0] for one in WHEELS if one.on_import},
+    }
+    imports = {one.name: copied(one)[0]["url"] for one in MODULES}
+    (theirs / "pyodide/NOTICE.txt").write_text(PYODIDE_NOTICE, "utf-8")
+    remove_other_caches(theirs)
     return {"scripts": ours.relative_to(site).as_posix(), "runtime": runtime, "imports": imports}
-
-
-def _write_packages(site: Path) -> Path:
-    cache = fetch()
-    folder = site / FOLDER / "packages" / cache.name
-    for package in PACKAGES:
-        (folder / package.name).mkdir(parents=True, exist_ok=True)
-        for file in package.files:  # None stays under dist/, which many repositories ignore.
-            shutil.copy2(cache / package.name / file, folder / package.name)
-    remove_other_caches(folder)
-    return folder
 
 
 def _write_scripts(site: Path) -> Path:

@@ -24,7 +24,7 @@ class Unavailable(Exception):
 
 @dataclass(frozen=True)
 class Package:
-    """One entry of pins.toml: the `files` that we take from it, and their hash, end to end."""
+    """One entry of pins.toml: the `files` that we take from it, and their hash."""
 
     registry: str
     name: str
@@ -33,28 +33,29 @@ class Package:
     files: Sequence[str] = ("dist/index.js", "LICENSE")
     on_import: bool = False
 
-    def is_whole(self, folder: Path) -> bool:
-        paths = [folder / file for file in self.files]
-        content = b"".join(path.read_bytes() for path in paths if path.is_file())
-        return hashlib.sha256(content).hexdigest() == self.sha256
+    def paths(self) -> list[Path]:
+        """Where its files are, within the folder that `fetch` gives."""
+        return [Path(self.name if self.registry == "npm" else "wheels", one) for one in self.files]
 
 
-PACKAGES = [
-    Package(registry, name, **pin)
-    for registry in ("npm", "pypi")
-    for name, pin in _PINNED[registry].items()
+MODULES = [
+    Package("npm", name, sha256=_PINNED["modules"]["sha256"], **pin)
+    for name, pin in _PINNED["modules"]["npm"].items()
 ]
+WHEELS = [Package("pypi", name, **pin) for name, pin in _PINNED["pypi"].items()]
+PYODIDE = Package("npm", "pyodide", **_PINNED["npm"]["pyodide"])
+PACKAGES = [PYODIDE, *WHEELS, *MODULES]
 
 
 def fetch(packages: Sequence[Package] = PACKAGES) -> Path:
-    """A folder that holds each package's files under its name, as in `pyodide/pyodide.mjs`.
+    """A folder that holds the packages' files, such as `pyodide/pyodide.mjs` and `wheels/*.whl`.
 
     It is in a cache that all this user's courses share. Only what that lacks is downloaded.
     """
     cache = Path(os.environ.get("COURSE_CACHE") or user_cache_path("does-size-matter")).absolute()
     folder = cache / hashlib.sha256(repr(packages).encode()).hexdigest()[:16]
     try:
-        if lacking := [one for one in packages if not one.is_whole(folder / one.name)]:
+        if lacking := _lacking(packages, folder):
             print(f"Fetching {len(lacking)} packages: Pyodide, and what goes with it", flush=True)
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
@@ -64,22 +65,30 @@ def fetch(packages: Sequence[Package] = PACKAGES) -> Path:
     return folder
 
 
+def _lacking(packages: Sequence[Package], folder: Path) -> list[Package]:
+    """Those that are not whole in the folder. A hash covers the files that share it, in order."""
+    found = {one.sha256: hashlib.sha256() for one in packages}
+    for one in packages:
+        for path in filter(Path.is_file, map(folder.joinpath, one.paths())):
+            found[one.sha256].update(path.read_bytes())
+    return [one for one in packages if found[one.sha256].hexdigest() != one.sha256]
+
+
 def _download(packages: list[Package], scratch: Path, folder: Path) -> None:
-    """Run the clients in `scratch`, and put what has its pinned hash in `folder`."""
+    """Run the clients in `scratch`, and if all has its pinned hash, put it in `folder`."""
+    came = scratch / "node_modules"
     if npm := [f"npm:{one.name}@{one.version}" for one in packages if one.registry == "npm"]:
         (scratch / "package.json").write_text("{}")
         _run("Deno", [find_deno_bin(), "install", "--quiet", *npm], scratch)
     if wheels := [f"{one.name}=={one.version}" for one in packages if one.registry == "pypi"]:
         options = ["--quiet", "--retries=1", "--no-deps", "--only-binary=:all:"]
-        target = [f"--python-version={PYTHON}", f"--platform={PLATFORM}"]
+        target = [f"--python-version={PYTHON}", f"--platform={PLATFORM}", f"--dest={came}/wheels"]
         _run("pip", [sys.executable, "-m", "pip", "download", *options, *target, *wheels], scratch)
-    for one in packages:
-        source = scratch / "node_modules" / one.name if one.registry == "npm" else scratch
-        if not one.is_whole(source):
-            raise Unavailable(f"{one.name} {one.version} came without its pinned hash")
-        for file in one.files:
-            (folder / one.name / file).parent.mkdir(parents=True, exist_ok=True)
-            (source / file).replace(folder / one.name / file)
+    if wrong := ", ".join(f"{one.name} {one.version}" for one in _lacking(packages, came)):
+        raise Unavailable(f"{wrong} came without the pinned hash")
+    for path in (path for one in packages for path in one.paths()):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (came / path).replace(folder / path)
 
 
 def _run(client: str, command: list[str], folder: Path) -> None:

@@ -7,13 +7,14 @@ import json
 import os
 import tarfile
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from toy_course import write_toy_course
 
-from course_tools.page.packages import PACKAGES, Package, Unavailable, fetch
+from course_tools.page.packages import MODULES, PACKAGES, Package, Unavailable, fetch
 
 FILES = {"dist/index.js": b"export default 1", "LICENSE": b"Free."}
 SHA256 = hashlib.sha256(b"export default 1Free.").hexdigest()
@@ -65,13 +66,22 @@ def test_a_package_is_fetched_once_and_again_if_it_is_damaged(registry, tmp_path
 
 def test_a_download_with_another_hash_is_not_kept(registry, tmp_path):
     registry(FILES | {"dist/index.js": b"export default 2"})
-    with pytest.raises(Unavailable, match=r"thing 1\.0\.0 came without its pinned hash"):
+    with pytest.raises(Unavailable, match=r"thing 1\.0\.0 came without the pinned hash"):
         fetch([PACKAGE])
     assert not list((tmp_path / "cache").iterdir())
 
 
+def test_packages_that_share_a_hash_are_whole_only_together(registry):
+    registry(FILES)
+    pair = [replace(PACKAGE, files=[file]) for file in FILES]
+    (fetch(pair) / "thing/LICENSE").write_bytes(b"Dear.")
+    assert (fetch(pair) / "thing/LICENSE").read_bytes() == b"Free."
+    with pytest.raises(Unavailable, match="without the pinned hash"):
+        fetch(pair[:1])
+
+
 def test_every_package_has_an_exact_version_and_a_hash():
-    assert len({package.sha256 for package in PACKAGES}) == len(PACKAGES)
+    assert len({package.sha256 for package in PACKAGES}) == len(PACKAGES) - len(MODULES) + 1
     for package in PACKAGES:
         assert len(bytes.fromhex(package.sha256)) == 32
         assert package.version.replace(".", "").isdigit()
