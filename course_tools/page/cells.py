@@ -1,4 +1,7 @@
-"""What a page's scripts are told: its parts, each of which is a cell with an `id` and a `name`."""
+"""What a page's scripts are told: its parts, each of which is a cell with an `id` and a `name`.
+
+A part that is code has a `box`, which is its place among the page's code cells.
+"""
 
 import hashlib
 import re
@@ -38,7 +41,7 @@ def chapter_parts(notebook: NotebookNode, shown: list[int]) -> list[dict[str, An
         while any(part["id"] == name for part in parts):
             name += "_"
         part = {"id": name, "name": f"cell {len(parts) + 1}", "kind": "code", "blank": source}
-        parts.append(part | {"lacks": lacks[0], "isTask": "task" in tags})
+        parts.append(part | {"box": len(parts), "lacks": lacks[0], "isTask": "task" in tags})
     return parts
 
 
@@ -55,19 +58,18 @@ def blank_set(notebook: NotebookNode) -> dict[str, Any]:
 
     Each starts as its `blank`. Code may have a `check` cell, and a proof has a `label` above it.
     """
-    cells = notebook.cells[1:]
-    ids, parts = {cell.id for cell in cells}, []
+    cells, parts = notebook.cells[1:], []
+    boxes = [cell.id for cell in cells if cell.cell_type == "code"]
     for cell in cells:
         name = cell.id.removesuffix("-answer")
-        part = {"id": cell.id, "name": name, "kind": "code", "blank": cell.source}
+        part = {"id": cell.id, "name": name, "blank": cell.source}
         if cell.cell_type == "markdown" and cell.source.endswith(PLACEHOLDER):
             label = cell.source.removesuffix(PLACEHOLDER).strip()
             parts.append(part | {"kind": "proof", "blank": "", "label": label})
-        elif cell.cell_type == "code" and cell.source.startswith("lc.check("):
-            if not cell.id.endswith("-check"):
-                parts.append(part | {"kind": "total"})
-        elif cell.cell_type == "code":
-            parts.append(part | {"check": f"{name}-check" if f"{name}-check" in ids else None})
+        elif cell.id in boxes and not cell.id.endswith("-check"):
+            kind = "total" if cell.id == "total" else "code"
+            check = f"{name}-check" if f"{name}-check" in boxes else None
+            parts.append(part | {"kind": kind, "box": boxes.index(cell.id), "check": check})
     return {"notebook": _for_the_page(notebook), "parts": parts, "placeholder": PLACEHOLDER}
 
 

@@ -57,7 +57,7 @@ def _add_scripts(
     scripts = assets["scripts"].removeprefix("_static/")
     app.add_js_file(None, body=_as_script({"imports": imports}), type="importmap")
     app.add_js_file(None, body=_as_script(data), type="application/json", id="page-data")
-    app.add_js_file(f"{scripts}/start.js", priority=900)
+    app.add_js_file(f"{scripts}/start.js", priority=900, loading_method="defer")
     app.add_css_file(f"{scripts}/page.css", priority=700)
 
 

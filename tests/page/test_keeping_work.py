@@ -27,6 +27,8 @@ NO_STORAGE = """for (const name of %s) {
     return real;
   } });
 }"""
+NO_ANSWER = """indexedDB.open = () =>
+  Object.assign(Object.create(IDBOpenDBRequest.prototype), { addEventListener() {} })"""
 
 
 @pytest.fixture
@@ -189,9 +191,7 @@ def test_either_kind_of_storage_will_do(refused, page):
 
 
 @pytest.mark.parametrize(
-    "fault",
-    [NO_STORAGE % ["indexedDB"], "indexedDB.open = () => ({})"],
-    ids=["refused", "never answers"],
+    "fault", [NO_STORAGE % ["indexedDB"], NO_ANSWER], ids=["refused", "never answers"]
 )
 def test_a_database_that_fails_on_a_later_visit_hides_no_answer(fault, page, tmp_path):
     write(part(page, CODE), "first = 1")

@@ -22,6 +22,9 @@ def test_work_is_kept_downloaded_and_brought_back(visit, host, open_page, tmp_pa
     task, given = page.locator(".exercise + .runnable").first, part(page, "cell 1")
     edited, mine = text_of(given) + "\nshift = 1", "P(3, [(shift + a, 0) for a, _ in central], w)"
     mine = f"# Our prediction: order 1\nw = [1, -2, 1]\n{mine}"
+    mine = (
+        f"import sys\nprint('\\r1 of 2\\r      \\r', end='', file=sys.stderr)\n{mine}"  # progress
+    )
     write(given, edited)
     assert run(task, mine) == "x**3"
     page.reload()
@@ -33,7 +36,7 @@ def test_work_is_kept_downloaded_and_brought_back(visit, host, open_page, tmp_pa
     nbformat.validate(notebook)
     install, first, second, *rest = (one for one in notebook.cells if one.cell_type == "code")
     assert "_packed_wheel" in install.source and (first.source, second.source) == (edited, mine)
-    assert second.outputs[0].data == {"text/plain": "x**3"}
+    assert [one.get("data") for one in second.outputs] == [{"text/plain": "x**3"}]
     assert not any(cell.outputs for cell in (first, *rest))
 
     other = open_page(host.url("chapters/lab-stencils"))

@@ -105,6 +105,16 @@ def test_python_is_downloaded_once_for_the_whole_book(host, playwright, need, ch
     assert len(runtime) == len(set(runtime)) == 8
 
 
+def test_a_private_window_fetches_nothing_twice(site, host, chromium, chapters):
+    host.skip_typesetting()
+    with chromium.new_page() as page:  # Its cache is in memory, and takes no large file.
+        page.goto(host.url(chapters[0]))
+        host.asked.clear()
+        assert run(cells(page).first, "6 * 7") == "42"
+    fetched = [path for path in host.asked if "/in-page/" in path or path.endswith(".whl")]
+    assert len(fetched) == len(set(fetched)) and size(site, fetched) < 20e6
+
+
 @pytest.mark.parametrize(
     ("file", "status", "cause"),
     [
@@ -190,6 +200,10 @@ def test_from_a_file_the_button_says_how_to_serve_the_site(site, host, open_page
         page = open_page(site / f"{name}.html")
         button(page, label).first.click()
         expect(page.locator("article")).to_contain_text("python3 -m http.server")
+        # A file's page may be given storage that keeps nothing, so it must take no work.
+        expect(page.locator("article :is(textarea, [contenteditable], [type=file])")).to_have_count(
+            0
+        )
 
 
 @pytest.mark.parametrize("kind", ["chapter", "laboratory", "set"])

@@ -1,29 +1,28 @@
-// CodeMirror, set up for Python. Its colours are those of the book, in page.css.
+// CodeMirror, set up for Python.
 import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { Annotation } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 
-const notTyped = Annotation.define();
+// These are Pygments' classes, so the theme colours them as it does the book's code.
 const colours = tagHighlighter([
-  { tag: [tags.keyword, tags.bool, tags.null], class: "code-keyword" },
-  { tag: tags.string, class: "code-string" },
-  { tag: tags.number, class: "code-number" },
-  { tag: [tags.function(tags.definition(tags.variableName)), tags.definition(tags.className)], class: "code-name" },
-  { tag: tags.comment, class: "code-comment" },
+  { tag: [tags.keyword, tags.bool, tags.null], class: "k" },
+  { tag: tags.string, class: "s" },
+  { tag: tags.number, class: "mi" },
+  { tag: [tags.function(tags.definition(tags.variableName)), tags.definition(tags.className)], class: "nf" },
+  { tag: tags.comment, class: "c" },
 ]);
 
-export function mount(parent, { text, label, changed, run, focus, selection }) {
+// Takes the textarea's place in the page, and passes the reader's edits on to it.
+// Gives the function to call when something else has changed that value.
+export function takeOver(textarea) {
   // Tab indents only once the reader has clicked or typed, so that it still leads through the page.
-  let isEditing = focus;
+  let isEditing = document.activeElement === textarea;
   const ifEditing = (command) => (view) => isEditing && command(view);
-  const runCell = () => (run(), true);
   const view = new EditorView({
-    parent,
-    doc: text,
-    selection,
+    doc: textarea.value,
+    selection: isEditing ? { anchor: textarea.selectionStart, head: textarea.selectionEnd } : undefined,
     extensions: [
       pythonLanguage,
       syntaxHighlighting(colours),
@@ -31,15 +30,9 @@ export function mount(parent, { text, label, changed, run, focus, selection }) {
       indentOnInput(),
       bracketMatching(),
       history(),
-      keymap.of([
-        { key: "Shift-Enter", run: runCell },
-        { key: "Mod-Enter", run: runCell },
-        { key: "Tab", run: ifEditing(indentMore), shift: ifEditing(indentLess) },
-        ...defaultKeymap,
-        ...historyKeymap,
-      ]),
+      keymap.of([{ key: "Tab", run: ifEditing(indentMore), shift: ifEditing(indentLess) }, ...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({
-        "aria-label": label,
+        "aria-label": textarea.ariaLabel,
         "aria-description": "Shift+Enter runs it. Escape, then Tab, leaves it.",
         tabindex: "0",
       }),
@@ -48,17 +41,14 @@ export function mount(parent, { text, label, changed, run, focus, selection }) {
         blur: () => (isEditing &&= !document.hasFocus()),
         keydown: ({ key }) => (isEditing = ["Tab", "Shift"].includes(key) ? isEditing : key !== "Escape"),
       }),
-      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-        if (docChanged && !transactions.some((one) => one.annotation(notTyped))) changed(state.doc.toString());
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (!docChanged || state.doc.toString() === textarea.value) return;
+        textarea.value = state.doc.toString();
+        textarea.dispatchEvent(new Event("input"));
       }),
     ],
   });
-  if (focus) view.focus();
-  return {
-    text: () => view.state.doc.toString(),
-    setText(insert) {
-      const changes = { from: 0, to: view.state.doc.length, insert };
-      if (insert !== view.state.doc.toString()) view.dispatch({ changes, annotations: notTyped.of(true) });
-    },
-  };
+  textarea.parentElement.replaceChildren(view.dom);
+  if (isEditing) view.focus();
+  return () => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: textarea.value } });
 }

@@ -11,8 +11,3 @@ export function button(name, onclick, properties = {}) {
 }
 
 export const cellNote = (...children) => make("p", { className: "cell-note" }, ...children);
-
-// "… needs SciPy, which the page does not have. Download the notebook."
-export function lackNote(subject, lacked, ...remedy) {
-  return cellNote(`${subject} needs ${lacked}, which the page does not have. `, ...remedy);
-}

@@ -1,56 +1,49 @@
-// A box of code. It is a plain textarea until CodeMirror has loaded, and stays one if that fails.
+// A box of code. Its textarea holds the text, and is what the reader types in until CodeMirror has loaded.
 import { make } from "./dom.js";
 
-export class Editor {
-  #view;
-  #under;
+const editors = [];
 
-  // `changed(text)` is called for the reader's edits, and `run()` for Shift+Enter.
-  // `coloured` is the book's own picture of the text, which shows through until that is edited.
-  constructor({ text, coloured, label, changed = () => {}, run }) {
-    this.options = { label, changed, run };
-    this.plain = make("textarea", { ariaLabel: label, spellcheck: false, autocapitalize: "off", wrap: "off" });
+// Every box gets CodeMirror at once. If that cannot be fetched, the textareas stay.
+export async function upgradeEditors() {
+  const module = await import("./codemirror.js").catch(() => null);
+  for (const editor of editors) editor.showText ??= module?.takeOver(editor.plain);
+}
+
+export class Editor {
+  // The `cell` is told when it is `edited`, and to `run` at Shift+Enter.
+  // `coloured` is the book's own picture of the text, which shows through until that is changed.
+  constructor(cell, coloured) {
+    this.blank = cell.blank;
+    this.plain = make("textarea", { ariaLabel: `Code for ${cell.name}`, spellcheck: false, autocapitalize: "off", wrap: "off" });
+    this.under = make("div", { className: "coloured", ariaHidden: "true" }, make("div", {}, ...coloured.childNodes));
+    this.element = make("div", { className: "code-box highlight" }, this.under, this.plain);
+    this.element.onpointerenter = this.plain.onfocus = upgradeEditors;
+    this.plain.onscroll = () => (this.under.scrollLeft = this.plain.scrollLeft);
     this.plain.oninput = () => {
-      this.#under?.remove();
       this.#fit();
-      changed(this.text);
+      cell.edited();
     };
-    this.plain.onkeydown = (event) => {
-      if (event.key !== "Enter" || !event.shiftKey) return;
+    this.element.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !(event.shiftKey || event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      run();
-    };
-    this.element = make("div", { className: "code-box" }, this.plain);
-    this.text = text;
-    if (coloured) {
-      this.#under = make("div", { className: "highlight", ariaHidden: "true" }, make("div", {}, ...coloured.childNodes));
-      this.plain.before(this.#under);
-      this.plain.onscroll = () => (this.#under.scrollLeft = this.plain.scrollLeft);
-    }
+      cell.run();
+    }, { capture: true }); // before CodeMirror, which then leaves the key alone
+    this.text = cell.blank;
+    editors.push(this);
   }
 
   get text() {
-    return this.#view?.text() ?? this.plain.value;
+    return this.plain.value;
   }
 
   set text(text) {
-    if (this.#view) return this.#view.setText(text);
     this.plain.value = text;
-    this.#under?.remove();
+    this.showText?.();
     this.#fit();
   }
 
-  async upgrade() {
-    const module = await import("./codemirror.js").catch(() => null);
-    if (!module || this.#view) return;
-    const { value: text, selectionStart: anchor, selectionEnd: head } = this.plain;
-    const focus = document.activeElement === this.plain;
-    this.#view = module.mount(this.element, { ...this.options, text, focus, selection: focus ? { anchor, head } : undefined });
-    this.plain.remove();
-    this.#under?.remove();
-  }
-
   #fit() {
-    this.plain.rows = this.plain.value.split("\n").length;
+    this.plain.rows = this.text.split("\n").length;
+    if (this.text !== this.blank) this.under.remove();
   }
 }

@@ -1,19 +1,20 @@
 // The buttons that take a student's work out of the page as a notebook, bring it back, and erase it.
 import { button, make } from "./dom.js";
 import { fromNotebook, toNotebook } from "./notebook.js";
+import { notebookAddress, page } from "./page.js";
 
 const MOST_BYTES = 50e6;
 const ERASING = "This removes all your work on this page from this browser, with its earlier versions. Download it first. "
   + "Other sets and laboratories are erased on their own pages. ";
 const NOT_ERASED = "Some work may remain, since the browser's store could not be opened. Clear this site's data in the browser's settings.";
 
-export function handingIn(page, parts, drafts) {
+export function handingIn(parts, drafts) {
   const status = make("span", { className: "cell-status", role: "status" });
   const chooser = make("input", { type: "file", accept: ".ipynb,.json,.txt", hidden: true });
   const name = page.file.split("/").at(-1);
 
   async function download() {
-    const text = toNotebook(page, parts, await installingCell(page));
+    const text = toNotebook(parts, await installingCell());
     const href = URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" }));
     make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -30,7 +31,7 @@ export function handingIn(page, parts, drafts) {
     if (!file) return;
     try {
       if (file.size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES / 1e6} MB`);
-      status.textContent = bringIn(fromNotebook(page, await file.text()), parts);
+      status.textContent = bringIn(fromNotebook(await file.text()), parts);
     } catch (error) {
       status.textContent = `${file.name} was not opened, because ${error.message}. Nothing has changed.`;
     }
@@ -57,7 +58,7 @@ function bringIn({ work, left }, parts) {
 }
 
 // It comes from the site's blank notebook. Marking does not need it, so nobody is kept waiting for it.
-function installingCell({ file, root }) {
-  const reply = fetch(new URL(file, root), { signal: AbortSignal.timeout(5000) });
+function installingCell() {
+  const reply = fetch(notebookAddress, { signal: AbortSignal.timeout(5000) });
   return reply.then(async (response) => (await response.json()).cells[0]).catch(() => undefined);
 }

@@ -9,12 +9,16 @@ export function addOutput(outputs, output, apart) {
   else outputs.push(output);
 }
 
-export const hasError = (outputs) => outputs.some((output) => output.output_type === "error");
+// A carriage return starts its line again, as in a line of progress.
+export const withoutOverwritten = (text) => text.replace(/^[^\n]*\r(?!\n)/gm, "");
 
-export function outputElement(output, marksScores = true) {
+// In what follows, `outputs` holds a list for the cell and one for its check.
+export const hasError = (outputs) => outputs.flat().some((output) => output.output_type === "error");
+export const outputElements = (outputs, marksScores) => outputs.flat().flatMap((output) => outputElement(output, marksScores));
+
+function outputElement(output, marksScores) {
   const text = output.traceback?.join("\n") ?? output.text ?? output.data["text/plain"];
-  // A carriage return starts its line again, as in a line of progress.
-  const shown = text.replace(/^[^\n]*\r(?!\n)/gm, "").trimEnd();
+  const shown = withoutOverwritten(text).trimEnd();
   const kind = output.output_type === "error" ? "error" : output.name ?? "value";
   return shown ? make("pre", { className: `printed ${kind}`, tabIndex: 0 }, ...(marksScores ? withScores(shown) : [shown])) : [];
 }

@@ -1,5 +1,5 @@
 // A part of a page that the reader fills in, with its Reset, its Undo and its earlier versions.
-// Each kind of part has a `text`, and can `show` another.
+// Each kind of part has a `text`, and can `refresh` what it shows of that.
 import { button, make } from "./dom.js";
 
 export class Part {
@@ -20,21 +20,23 @@ export class Part {
 
   // Show the latest draft.
   load() {
-    this.show(this.drafts.of(this.id)[0]?.text ?? this.blank);
+    const text = this.drafts.of(this.id)[0]?.text ?? this.blank;
+    if (text !== this.text) this.text = text;
+    this.refresh();
     this.#listVersions();
   }
 
   edited() {
     this.drafts.save(this.id, { text: this.text });
     this.#undo.hidden = true;
-    this.#listVersions();
+    this.load();
   }
 
   // Makes `{text, outputs, ran}` the part's work. What it replaces stays among the drafts.
   replace(work) {
     const [latest = { text: this.blank }] = this.drafts.of(this.id);
     if (latest.text !== work.text) [this.#replaced, this.#undo.hidden] = [latest, false];
-    this.runner?.stop();
+    this.stop?.();
     this.drafts.save(this.id, work, true);
     this.load();
   }

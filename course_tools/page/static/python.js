@@ -1,56 +1,36 @@
-// The page's one worker, and the jobs that wait for it.
+// The page's one worker, which takes its jobs in turn.
+import { page, root } from "./page.js";
 
-export class Python {
-  #jobs = [];
-  #worker;
+const NO_WORKER = "worker.js could not be loaded: the connection failed, or the site's security policy forbids workers.";
+let worker;
+let lastJob = Promise.resolve();
+let hasFailed = false;
 
-  constructor({ runtime, root }) {
-    this.setting = { runtime, root: root.href };
-  }
+// Gives the message that ends the job: it has `done` or `failure`, or neither if the `signal` stopped it.
+// `listen` is given the worker's messages until then.
+export function runJob(job, signal, listen) {
+  const stopped = new Promise((resolve) => (signal.onabort = () => resolve({})));
+  listen({ status: "Waiting for another cell…" });
+  lastJob = lastJob.then(() => (signal.aborted ? stopped : runNow(job, stopped, listen)));
+  return Promise.race([stopped, lastJob]);
+}
 
-  // `listen` is given each of the worker's messages, the last of which has `done`, `failure` or
-  // `stopped`. Returns the function that stops the job.
-  run(job, listen) {
-    const entry = { job, listen };
-    if (this.#jobs.push(entry) === 1) this.#begin();
-    else listen({ status: "Waiting for another cell…" });
-    return () => this.#end(entry, { stopped: true });
-  }
+async function runNow(job, stopped, listen) {
+  if (job.restarts) dropWorker();
+  listen({ status: worker ? "Running…" : "Starting Python…" });
+  const ended = new Promise((resolve, reject) => {
+    worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.onmessage = ({ data }) => (data.done || data.failure ? resolve(data) : listen(data));
+    worker.onerror = reject;
+    worker.postMessage({ job, runtime: page.runtime, root: root.href, afresh: hasFailed });
+  });
+  const end = await Promise.race([stopped, ended]).catch(() => ({ failure: NO_WORKER }));
+  hasFailed = Boolean(end.failure);
+  if (!end.done) dropWorker(); // Without special headers, nothing else can interrupt it.
+  return end;
+}
 
-  #begin() {
-    const [{ job, listen }] = this.#jobs;
-    if (job.restarts) this.#dropWorker();
-    listen({ status: this.#worker ? "Running…" : "Starting Python…" });
-    this.#worker ??= this.#newWorker();
-    this.#worker.postMessage({ job, ...this.setting });
-  }
-
-  #dropWorker() {
-    this.#worker?.terminate();
-    this.#worker = undefined;
-  }
-
-  #newWorker() {
-    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    const hear = (message) => {
-      const [entry] = this.#jobs;
-      if (worker !== this.#worker || !entry) return;
-      if (message.done || message.failure) this.#end(entry, message);
-      else entry.listen(message);
-    };
-    worker.onmessage = ({ data }) => hear(data);
-    worker.onerror = () => hear({ failure: "worker.js could not be loaded: the connection failed, or the site's security policy forbids workers." });
-    return worker;
-  }
-
-  #end(entry, message) {
-    const position = this.#jobs.indexOf(entry);
-    if (position < 0) return;
-    this.#jobs.splice(position, 1);
-    this.setting.afresh = Boolean(message.failure);
-    // Without special headers nothing can interrupt a worker, so it is replaced.
-    if (position === 0 && !message.done) this.#dropWorker();
-    entry.listen(message);
-    if (position === 0 && this.#jobs.length) this.#begin();
-  }
+function dropWorker() {
+  worker?.terminate();
+  worker = undefined;
 }

@@ -1,6 +1,5 @@
 // Starts the page's modules. It is not one itself, since a browser refuses those from file://.
 (() => {
-  const here = document.currentScript.src;
   const data = JSON.parse(document.getElementById("page-data").textContent);
 
   // Gives each cell a button that only says why it cannot run.
@@ -15,16 +14,12 @@
     });
   }
 
-  addEventListener("DOMContentLoaded", () => {
-    if (location.protocol === "file:") {
-      explain("A page opened as a file cannot run Python. Serve the site: in its top folder, run "
-        + "“python3 -m http.server”, and open the address that it prints. In the course's own folder, run “make serve”.");
-      return;
-    }
-    const root = new URL(document.documentElement.dataset.content_root, location.href);
-    import(new URL(data.kind === "chapter" ? "chapter.js" : "work.js", here)).then(
-      (module) => module.start({ ...data, root }),
-      () => explain("The page's scripts could not be loaded. Reload it, in a tab of its own if it is inside another page."),
-    );
+  if (location.protocol === "file:") {
+    return explain("A page opened as a file cannot run Python. Serve the site: in its top folder, run "
+      + "“python3 -m http.server”, and open the address that it prints. In the course's own folder, run “make serve”.");
+  }
+  import(new URL(data.kind === "chapter" ? "chapter.js" : "work.js", document.currentScript.src)).catch((error) => {
+    explain("The page's scripts could not be loaded. Reload it, in a tab of its own if it is inside another page.");
+    throw error;
   });
 })();

@@ -3,6 +3,7 @@ import { DownloadError, download, downloadNow } from "./downloads.js";
 
 const MEGABYTE = 1e6;
 const EMPTY_MODULE = new TextEncoder().encode("\0asm\x01\0\0\0");
+const SLOW_START = 20_000; // milliseconds
 let kernel;
 
 // `afresh` is set after a failure, since the browser may have kept a wrong file.
@@ -24,15 +25,17 @@ function fail(error) {
 async function start({ pyodide: core, archives, onImport }, root, afresh) {
   await WebAssembly.compile(EMPTY_MODULE); // If the site's security policy forbids it, this says so.
   for (const file of [...core, ...archives, ...Object.values(onImport)]) file.url = new URL(file.url, root).href;
-  // Pyodide would wait for ever for a file that fails. So they are fetched first, and it finds them in the cache.
-  const contents = await downloadAll([...archives, ...core], afresh);
-  postMessage({ status: "Starting Python…" });
-  const { loadPyodide } = await import(core[0].url);
-  const pyodide = await loadPyodide({ indexURL: new URL(".", core[0].url).href });
+  const load = async () => (await import(core[0].url)).loadPyodide({ indexURL: new URL(".", core[0].url).href });
+  const firstTry = afresh ? null : load().catch(() => null);
+  const contents = await downloadAll(archives, afresh);
+  // Pyodide fetches its own files, but if one fails it may wait for ever. Then we fetch them, to learn why.
+  // We do not always, since a private window will not cache the largest, which would come twice.
+  const tooSlow = new Promise((resolve) => setTimeout(resolve, SLOW_START));
+  const pyodide = await Promise.race([firstTry, tooSlow]) ?? await downloadAll(core, afresh).then(load);
   pyodide.setStdin({ error: true });
   const extractDir = pyodide.pyimport("sysconfig").get_path("purelib");
   const install = (bytes) => pyodide.unpackArchive(bytes, "zip", { extractDir });
-  contents.slice(0, archives.length).forEach(install);
+  contents.forEach(install);
 
   function installOnImport(module) {
     postMessage({ status: `Loading ${module} (${(onImport[module].size / MEGABYTE).toFixed(1)} MB)…` });
@@ -46,11 +49,13 @@ async function start({ pyodide: core, archives, onImport }, root, afresh) {
   return pyodide.pyimport("_page_kernel.browser").Kernel(JSON.stringify(Object.keys(onImport)), installOnImport, post);
 }
 
-function downloadAll(files, afresh) {
+async function downloadAll(files, afresh) {
   const megabytes = (sizes) => Math.round(sizes.reduce((sum, size) => sum + size) / MEGABYTE);
   const [received, total] = [files.map(() => 0), megabytes(files.map((file) => file.size))];
-  return Promise.all(files.map((file, i) => download(file, afresh, (size) => {
+  const contents = await Promise.all(files.map((file, i) => download(file, afresh, (size) => {
     received[i] = size;
     postMessage({ status: `Loading Python: ${megabytes(received)} of ${total} MB`, progress: megabytes(received) / total });
   })));
+  postMessage({ status: "Starting Python…" });
+  return contents;
 }
