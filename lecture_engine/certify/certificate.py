@@ -18,7 +18,7 @@ from ..numbers.rounding import SUM_ROUNDINGS, TINY, UP, Format, conversion_error
 from .candidates import NetworkCandidate
 from .cells import Cells
 from .intervals import Interval
-from .reading import read_target
+from .reading import Reading
 from .search import BranchAndBound
 from .steps import run
 
@@ -70,7 +70,7 @@ def bracket_error(net: Weights, f: Any, box: Box, eps: float | None = None) -> C
     """Bracket sup |N − f| on the box. With `eps`, stop once it is known to be above or below."""
     if limit := _limit_passed(net):
         raise ValueError(f"certify takes at most {limit}; net.error(f) measures any network")
-    f = read_target(f, box)
+    f = Reading(f, box)
     if f.simple.outputs != net.outputs:
         raise ValueError(f"f has {f.simple.outputs} output(s), but the network has {net.outputs}")
     found = BranchAndBound(NetworkCandidate(net, box), f, box, eps).run()

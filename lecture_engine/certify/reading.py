@@ -1,7 +1,7 @@
 """Record f as a formula for a proof, and check the record against f's values."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,46 @@ MAX_STEPS = 5_000
 WORSE_ROUNDING = 1024  # f may round this many times worse than the formula's intervals allow
 
 
-class Reading(NamedTuple):
-    """f as it was given, as it was recorded, and in the few functions that a proof knows."""
+class Reading:
+    """f as it was `given`, as it was `written`, and in the `simple` steps that a proof knows.
 
-    given: Any
-    written: Formula
-    simple: Formula
+    If f is not a formula on this box, NotAFormula gives the cause, and what to do.
+    """
+
+    def __init__(self, f: Any, box: Box) -> None:
+        if (n := len(box)) > MAX_INPUTS:
+            raise NotAFormula(f"f has {n} inputs, and a proof takes at most {MAX_INPUTS}")
+        try:
+            self.given, self.written = f, Formula.read(f, n)
+            self.simple = simplified(self.written, n)
+            if len(self.simple.steps) > MAX_STEPS:
+                raise NotAFormula(f"it takes {len(self.simple.steps):,} steps, past {MAX_STEPS:,}")
+            if callable(f) and not is_symbolic(f):
+                self._compare(scattered(box))
+        except NotAFormula as error:
+            if count_inputs(f) not in (0, n):
+                message = f"the network has {n} input(s), and f does not: {error}"
+                raise NotAFormula(message) from None
+            raise NotAFormula(
+                f"f is not a formula that a proof can follow: {error}. Write it with NumPy's "
+                "elementary functions, comparisons and np.where, or as a SymPy expression"
+            ) from None
 
     def at(self, X: np.ndarray) -> list[np.ndarray]:
         """f at the columns of X as balls: centres and radii, with a row for each output."""
         return at_points(self.simple, Interval(X, X))
+
+    @np.errstate(all="ignore")
+    def _compare(self, X: np.ndarray) -> None:
+        """Raise NotAFormula if f and its record differ at X, as they may if f tests for types."""
+        centre, radius = self.at(X)
+        y = np.full(centre.shape, np.nan, complex)
+        for k, x in enumerate(X.T):
+            with suppress(Exception):
+                y[:, k] = outputs_at(self.given, x)
+        if (apart := np.isfinite(y) & (abs(y - centre) > WORSE_ROUNDING * radius)).any():
+            where = describe(X[:, apart.any(axis=0).argmax()])
+            raise NotAFormula(f"it treats balls and numbers differently, as at {where}")
 
     def check_limits(self, point: tuple[float, ...], box: Box) -> None:
         """Raise NotAFormula if a singular point may only be a limit that balls cannot find."""
@@ -50,37 +80,3 @@ class Reading(NamedTuple):
             return
         place = describe(np.where(abs(x) < reach, 0, x))
         raise MaybeSingular(f"f cannot be bounded at {place}, where {cause}", point) from None
-
-
-def read_target(f: Any, box: Box) -> Reading:
-    """f as a formula on this box. Otherwise NotAFormula gives the cause, and what to do."""
-    if (n := len(box)) > MAX_INPUTS:
-        raise NotAFormula(f"f has {n} inputs, and a proof takes at most {MAX_INPUTS}")
-    try:
-        written = Formula.read(f, n)
-        simple = simplified(written, n)
-        if len(simple.steps) > MAX_STEPS:
-            raise NotAFormula(f"it takes {len(simple.steps):,} steps, past {MAX_STEPS:,}")
-        if callable(f) and not is_symbolic(f):
-            _compare(f, simple, scattered(box))
-    except NotAFormula as error:
-        if count_inputs(f) not in (0, n):
-            raise NotAFormula(f"the network has {n} input(s), and f does not: {error}") from None
-        raise NotAFormula(
-            f"f is not a formula that a proof can follow: {error}. Write it with NumPy's "
-            "elementary functions, comparisons and np.where, or as a SymPy expression"
-        ) from None
-    return Reading(f, written, simple)
-
-
-@np.errstate(all="ignore")
-def _compare(f: Any, formula: Formula, X: np.ndarray) -> None:
-    """Raise NotAFormula if f and its record differ at X, as they may if f tests for types."""
-    centre, radius = at_points(formula, Interval(X, X))
-    y = np.full(centre.shape, np.nan, complex)
-    for k, x in enumerate(X.T):
-        with suppress(Exception):
-            y[:, k] = outputs_at(f, x)
-    if (apart := np.isfinite(y) & (abs(y - centre) > WORSE_ROUNDING * radius)).any():
-        where = describe(X[:, apart.any(axis=0).argmax()])
-        raise NotAFormula(f"it treats balls and numbers differently, as at {where}")

@@ -15,7 +15,7 @@ from ..bounds.request import PrecisionError, tolerance_above
 from ..certify import NotAFormula, Singularity
 from ..certify.candidates import Chebyshev, NetworkCandidate
 from ..certify.certificate import rounding_allowance
-from ..certify.reading import Reading, read_target
+from ..certify.reading import Reading
 from ..certify.search import BranchAndBound
 from ..formulas.functions import box_of, count_outputs
 from ..formulas.sampling import Floats, describe, grid, into_box, on_points, worst_point
@@ -68,7 +68,7 @@ class Target:
         self.abandoned = 0  # proofs
         self.work = 0.0  # spent on proofs, in roughly microseconds
         try:
-            self.formula = read_target(f, self.box)
+            self.formula = Reading(f, self.box)
         except NotAFormula as error:
             self.why_sampled = str(error)
 

@@ -22,7 +22,7 @@ from lecture_engine.certify.candidates import Chebyshev
 from lecture_engine.certify.cells import Cells
 from lecture_engine.certify.polydisc import find_polydisc
 from lecture_engine.certify.precise import long_double_works
-from lecture_engine.certify.reading import read_target
+from lecture_engine.certify.reading import Reading
 from lecture_engine.formulas.recording import NotAFormula
 
 SIGMA = oracle.SIGMA | {"relu": lambda z: max(z, 0)}
@@ -287,7 +287,7 @@ def test_a_chebyshev_series_in_place_of_a_network(shape):
     c = np.random.default_rng(0).normal(size=shape)
     box = ((1, 5),) * c.ndim
     both = Chebyshev(np.stack([c / 2, c], axis=-1), box)
-    proof = search.BranchAndBound(both, read_target(lambda *x: (0, 0), box), box, None).run()
+    proof = search.BranchAndBound(both, Reading(lambda *x: (0, 0), box), box, None).run()
 
     def size(*points):
         values = c

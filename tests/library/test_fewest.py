@@ -17,7 +17,7 @@ from scipy.optimize import linprog
 import lecture_code as lc
 from lecture_code import training
 from lecture_engine import progress
-from lecture_engine.certify.reading import read_target
+from lecture_engine.certify.reading import Reading
 from lecture_engine.fitting import NeuronSearch, broken_line
 from lecture_engine.fitting.examples import Examples
 from lecture_engine.fitting.projection import Chapter, Projected
@@ -217,7 +217,7 @@ def test_no_line_with_a_corner_fewer_fits(speed, shift, eps):
 
     x, box = LINE[::20], ((-1, 1),)
     line = list(broken_line.pieces(x, f(x), 1.001 * eps))
-    needed = broken_line.corners_needed(line, read_target(f, box), box, eps)
+    needed = broken_line.corners_needed(line, Reading(f, box), box, eps)
     assert 1 <= needed == len(line) - 1 <= 3
     *_, (A, output, _) = broken_line.as_layers(line)
     values = output[0, :-1] @ np.maximum(A[:, :1] * x + A[:, 1:], 0) + output[0, -1]
@@ -225,5 +225,5 @@ def test_no_line_with_a_corner_fewer_fits(speed, shift, eps):
     for corners in combinations_with_replacement(np.linspace(-0.9, 0.9, 13), needed - 1):
         assert least_error(x[::10], f(x[::10]), corners) > 0.99 * eps
     # Points that prove nothing are not counted: too shallow a dip, or the same stretch again.
-    assert broken_line.corners_needed(line, read_target(f, box), box, 1.01 * eps) == 0
-    assert broken_line.corners_needed([line[0]] * 3, read_target(f, box), box, eps) == 1
+    assert broken_line.corners_needed(line, Reading(f, box), box, 1.01 * eps) == 0
+    assert broken_line.corners_needed([line[0]] * 3, Reading(f, box), box, eps) == 1
