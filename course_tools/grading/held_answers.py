@@ -21,6 +21,9 @@ _GRAMMAR_OF_3_12 = re.compile(r"""(?i)\b(fr?|rf)["']|^\s*(type \w+.*=|(def|class
 # Errors that mean the same in every Python. Any other may come from a limit of Pyodide.
 _SLIPS = {*SYNTAX_ERRORS, "NameError", "UnboundLocalError", "ZeroDivisionError", "IndexError"}
 _SLIPS |= {"KeyError", "AssertionError", "EOFError", "SystemExit"}
+_SLIPS |= {"AttributeError", "TypeError", "ValueError"}
+# But NumPy's refusals of 32-bit integers are among those last, and say so in these words.
+_OF_32_BITS = re.compile(r"int32|C long|ssize_t|index-sized|too big|Maximum allowed")
 
 
 def doubt(result: Result, drafts: Drafts, work: Work, runner: Runner) -> str:
@@ -60,8 +63,10 @@ def _cause(result: Result, work: Work, runner: Runner) -> str:
     if "shell" in runner.lacks and any(one.kind == "FileNotFoundError" for one in errors):
         return "lacks a file, which may come from a shell command, and marking runs none"
     if in_pyodide:
+        if any(_OF_32_BITS.search(one.reason) for one in errors):
+            return "may have failed only because Pyodide has 32-bit integers"
         if any(_may_be_pyodides(one, saved, "plots" in runner.lacks) for one in errors):
-            limits = "32-bit integers, no threads, no plots, and less speed and memory"
+            limits = "no threads, no plots, and less speed and memory"
             return f"met an error that may be due to Pyodide, which has {limits}"
     elif any(_may_need_newer_python(one, saved) for one in _errors_behind(name, runner, False)):
         theirs = "Python {}.{}".format(*saved.python) if saved.python else "a newer one"

@@ -58,10 +58,10 @@ SAFE_RADIUS = Problem(
 Take $\sigma(z) = \cos cz$ and $x_0 = 0$, and do not scale. The gate is
 
 $$
-\begin{aligned}
-G(u, v) = -\frac{1}{4c^2}\big[& \sigma(u+v) + \sigma(-u-v) \\
-&- \sigma(u-v) - \sigma(v-u)\big].
-\end{aligned}
+\begin{gathered}
+G(u, v) = \\
+\frac{\sigma(u+v) + \sigma(-u-v) - \sigma(u-v) - \sigma(v-u)}{-4c^2}.
+\end{gathered}
 $$
 
 Find the half-width $r$ at which the largest value of $|G(u, v) - uv|$ on $[-r, r]^2$ reaches

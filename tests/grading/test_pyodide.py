@@ -143,7 +143,7 @@ def test_a_package_of_one_file_is_copied_in(tmp_path, monkeypatch):
     assert (tmp_path / "marking/site/lone_file.py").read_text() == "x = 1"
 
 
-SHAPES = "ValueError: cannot reshape array of size 3 into shape (2,)"
+REFUSED = "PermissionError: not here"
 
 
 @pytest.mark.parametrize(
@@ -154,12 +154,13 @@ SHAPES = "ValueError: cannot reshape array of size 3 into shape (2,)"
         ("misspelt", "3.12.1", "", False),
         ("[][0]", "3.12.1", "", False),
         ("eps +* R", "3.12.1", "", False),
-        ("np.no_such_type", "3.12.1", "", True),  # As np.float128 may be.
-        ("raise PermissionError", "3.12.1", "", True),
-        ("np.ones(3).reshape(2)", "3.12.1", "", True),
-        ("np.ones(3).reshape(2)", "3.12.1", SHAPES, False),
-        ("np.ones(3).reshape(2)", "3.12.1", "ValueError: another", True),
-        ("np.ones(3).reshape(2)", PYTHON, SHAPES, True),  # The page is Pyodide too.
+        ("[].T", "3.12.1", "", False),
+        ("np.ones(3).reshape(2)", PYTHON, "", False),
+        ("np.zeros(2**80)", "3.12.1", "", True),  # As 2**31 is in Pyodide.
+        ("raise PermissionError('not here')", "3.12.1", "", True),
+        ("raise PermissionError('not here')", "3.12.1", REFUSED, False),
+        ("raise PermissionError('not here')", "3.12.1", "PermissionError: another", True),
+        ("raise PermissionError('not here')", PYTHON, REFUSED, True),  # The page is Pyodide too.
     ],
 )
 def test_an_error_is_held_unless_it_is_a_slip_or_another_python_had_it(
