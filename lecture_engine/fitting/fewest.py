@@ -18,7 +18,7 @@ from ..progress import progress
 from . import broken_line
 from .examples import Examples, Pool
 from .layers import well_spread
-from .levelling import Trainer, Trial
+from .levelling import Trainer
 from .projection import Chapter, Hidden, Projected, all_new, pairs, with_one_fewer, with_one_more
 from .target import MARGIN, Assessment
 from .widening import WIDTHS, Widening
@@ -78,14 +78,14 @@ class NeuronSearch:
             raise self._with_a_true_best(first)
         return self.best
 
-    def start(self, depth: int) -> Trial:
+    def start(self, depth: int) -> Projected:
         """One neuron in each layer. For one layer of ReLUs in one input, the least broken line."""
         self.trainer.work, self.failures, self.variations = 0, 0.0, 0
         if depth == self.target.n == self.pool.y.shape[1] == 1 and self.chapter.sigma.is_relu:
-            return Trial(self._broken_line(), self.pool.examples(0))
+            return self.trainer.fit(self._broken_line(), self.pool.examples(0))
         return self._from_scratch([1] * depth, self.pool.examples(0))
 
-    def is_worth_going_on(self, net: Trial) -> bool:
+    def is_worth_going_on(self, net: Projected) -> bool:
         best = f"{self.record} neurons are enough" if self.best else "nothing within eps yet"
         self._show(f"{best}; trying {' + '.join(str(len(A)) for A in net.hidden)}")
         spent = self.trainer.work / WORK[self.target.n]
@@ -96,24 +96,22 @@ class NeuronSearch:
             return self.failures < PATIENCE and spent < 1
         return spent < (3 if net.neurons < self.record else 5)
 
-    def add(self, net: Trial) -> Trial:
+    def add(self, net: Projected) -> Projected:
         fit, growing = self._afresh(net), net.neurons + 2 < self.record
         widths = [len(A) for A in net.hidden]
         # Layers grow evenly, once the first has enough to tell them. Removal then finds the shape.
         narrowest = int(np.argmin(widths)) if widths[0] > self.target.n + 1 else 0
         layers = [narrowest] if growing else range(len(widths))
         starts = (hidden for i in layers for hidden in with_one_more(fit, i, self.random))
-        return self._judged(self.trainer.race(starts, fit.examples, growing))
+        return self._raced([self.trainer.fit(hidden, fit.examples) for hidden in starts], growing)
 
-    def remove(self, net: Trial) -> Trial:
-        def harm(hidden: Hidden) -> Any:
-            blur = self.random.lognormal()  # so that the next try is different
-            return blur * np.linalg.norm(self.trainer.fit(hidden, fit.examples).r)
+    def remove(self, net: Projected) -> Projected:
+        fit = self._afresh(net)
+        starts = [self.trainer.fit(hidden, fit.examples) for hidden in with_one_fewer(fit)]
+        starts.sort(key=lambda one: one.rms * self.random.lognormal())  # so that each try differs
+        return self._raced(starts[:4])
 
-        starts = sorted(with_one_fewer(fit := self._afresh(net)), key=harm)[:4]
-        return self._judged(self.trainer.race(starts, fit.examples))
-
-    def vary(self, net: Trial) -> Trial:
+    def vary(self, net: Projected) -> Projected:
         """The better of this and another try: by way of one neuron more or fewer, or all new."""
         turn, depth = self.variations % 5, len(net.hidden)
         self.variations += 1
@@ -130,25 +128,29 @@ class NeuronSearch:
         set_a_record = self.record <= new.neurons
         return new if set_a_record or new.error * new.rms < net.error * net.rms else net
 
-    def _from_scratch(self, widths: list[int], examples: Examples) -> Trial:
+    def _from_scratch(self, widths: list[int], examples: Examples) -> Projected:
         starts = [all_new(widths, examples.X, self.chapter, self.random) for _ in range(4)]
-        return self._judged(self.trainer.race(starts, examples))
+        return self._raced([self.trainer.fit(hidden, examples) for hidden in starts])
 
-    def _afresh(self, net: Trial) -> Projected:
+    def _afresh(self, net: Projected) -> Projected:
         weights = sum(A.size for A in net.hidden) + len(net.hidden[-1]) + self.target.n + 2
         return self.trainer.fit(net.hidden, self.pool.examples(weights, net.examples))
 
-    def _judged(self, net: Trial) -> Trial:
-        """The network, after up to three tries at the record if it seems good enough."""
+    def _raced(self, starts: list[Projected], growing: bool = False) -> Projected:
+        """The winner, after up to three tries at the record if it seems good enough."""
+        net = self.trainer.race(starts, growing)
         for _ in range(3):
             if net.error >= self.trainer.goal or net.neurons >= self.record:
                 return net
-            if self._offer([*net.hidden, net.output]) is self.best:
+            if self._offer([*net.hidden, net.output()]) is self.best:
                 self.failures = 0
                 return net
-            ridge = self.trainer.goal / np.linalg.norm(net.output) / 3  # smaller weights round less
+            ridge = (
+                self.trainer.goal / np.linalg.norm(net.output()) / 3
+            )  # smaller weights round less
             net = self.trainer.levelled(self.trainer.trained(net, 10, ridge), ridge)
-        return net._replace(error=max(net.error, self.trainer.goal))
+        net.error = max(net.error, self.trainer.goal)
+        return net
 
     def _offer(self, matrices: list[Floats]) -> Assessment:
         """Keep this network if it is within eps. If not, watch the place where it is worst."""

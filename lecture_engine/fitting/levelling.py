@@ -3,32 +3,14 @@
 The numbers of steps were found by experiment, and decide only how good a network is found.
 """
 
-from collections.abc import Iterable
 from itertools import islice
-from math import inf
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from ..formulas.sampling import Floats
 from .examples import Examples, Pool
 from .projection import Chapter, Hidden, Projected, pairs
-
-
-class Trial(NamedTuple):
-    """A network for the scaled f on [−1, 1]ⁿ, and how far its training has got."""
-
-    hidden: Hidden
-    examples: Examples
-    output: Floats = np.empty((0, 0))
-    rms: float = inf  # weighted, at the examples. No network close by has a smaller `error`
-    error: float = inf  # the largest that a test has found
-    mu: float = 1  # the optimiser's penalty on long steps, as a multiple of rms²
-
-    @property
-    def neurons(self) -> int:
-        return sum(map(len, self.hidden))
 
 
 class Trainer:
@@ -42,12 +24,11 @@ class Trainer:
         self.work += 120 + 0.025 * len(examples.share) * sum(map(len, hidden))
         return Projected(self.chapter, hidden, examples, max(ridge, self.ridge))
 
-    def race(self, starts: Iterable[Hidden], examples: Examples, growing: bool = False) -> Trial:
-        """Train all the starts a little, the best two more, and the winner until it slows down.
+    def race(self, nets: list[Projected], growing: bool = False) -> Projected:
+        """Train all these a little, the best two more, and the winner until it slows down.
 
         A network that is still `growing` keeps its output weights moderate, to take more neurons.
         """
-        nets = [self.trained(Trial(hidden, examples), 0) for hidden in starts]
         for steps in (6, 12):  # a large ridge keeps neurons from merging before they are placed
             ridge = 3e-3 * min(1, *(net.rms for net in nets))
             nets = sorted((self.trained(net, steps, ridge) for net in nets), key=attrgetter("rms"))
@@ -61,36 +42,39 @@ class Trainer:
                 break
         return self.levelled(net, ridge * min(1, net.rms))
 
-    def levelled(self, net: Trial, ridge: float = 0) -> Trial:
+    def levelled(self, net: Projected, ridge: float) -> Projected:
         """Reweight and train in turn, until the goal is met or is plainly out of reach."""
-        best = net = self._tested(net)
+        best = self._tested(net)
         for turn in range(30):
             hopeless = turn >= 2 and net.rms > self.goal * (3 if turn < 6 else 1.1)
             if best.error < self.goal or net.error < 1.03 * net.rms or hopeless:
                 break
             net = self._tested(self.trained(net, 3, ridge))
             best = min(best, net, key=attrgetter("error"))
-        return best._replace(examples=net.examples)
+        best.examples = net.examples
+        return best
 
-    def trained(self, net: Trial, steps: int, ridge: float = 0) -> Trial:
-        fit = self.fit(net.hidden, net.examples, ridge)
-        theta, mu, k = fit.theta, net.mu, len(fit.theta)
-        for after in islice(self.chapter.optimiser(fit, theta, mu * (fit.r**2).sum()), steps):
+    def trained(self, net: Projected, steps: int, ridge: float) -> Projected:
+        """A copy, after these steps of the optimiser."""
+        new = self.fit(net.hidden, net.examples, ridge)
+        theta, mu, k = new.theta, net.mu, len(new.theta)
+        for after in islice(self.chapter.optimiser(new, theta, mu * (new.r**2).sum()), steps):
             theta, mu = after, mu * (2 if after is theta else 1 / 3)  # as the optimiser does
-        rms = min(inf, float(np.linalg.norm(fit.residuals(theta))))  # which turns NaN into infinity
-        self.work += steps * (75 + fit.y.size * k * (0.012 + k * 4e-5)) * len(net.hidden)
-        return Trial(fit.hidden, net.examples, fit.output(), rms, inf, min(max(mu, 1e-8), 100))
+        new.residuals(theta)  # its last trial may have failed
+        new.mu = min(max(mu, 1e-8), 100)
+        self.work += steps * (75 + new.y.size * k * (0.012 + k * 4e-5)) * len(net.hidden)
+        return new
 
-    def _tested(self, net: Trial) -> Trial:
-        """The trial with its error measured, its worst points added, and its shares updated."""
+    def _tested(self, net: Projected) -> Projected:
+        """Measure its error. Its next examples gain its worst points, and are reweighted."""
 
         def errors_at(X: Floats, y: Floats) -> Floats:
-            _, Z = self.chapter.forward(pairs([*net.hidden, net.output]), self.chapter.sigma, X)
+            _, Z = self.chapter.forward(layers, self.chapter.sigma, X)
             return np.fmin(abs(Z[-1] - y).max(axis=1), 1e9) + 1e-30
 
-        examples = net.examples
+        examples, layers = net.examples, pairs([*net.hidden, net.output()])
         seen = errors_at(examples.X, examples.y)
-        odds, steepest = seen**2 / (seen**2).sum(), abs(net.hidden[0][:, :-1]).max(initial=1)
+        odds, steepest = seen**2 / (seen**2).sum(), abs(layers[0][0]).max(initial=1)
         near = self.pool.random.choice(examples.X, 250 * len(self.pool.box), p=odds)
         X, y = self.pool.with_points_near(near, 0.01 / steepest)
         errors = errors_at(X, y)
@@ -101,5 +85,6 @@ class Trainer:
         missed = errors[worst[first]] > 1.02 * np.maximum(seen[neighbours], net.rms)
         new, share = worst[first[missed]], examples.share[neighbours[missed]]
         examples = examples.joined(X[new], y[new], np.maximum(share / 2, 1 / len(seen)))
-        examples = examples.reweighted(np.append(seen, errors[new]))
-        return net._replace(examples=examples, error=max(seen.max(), errors.max()))
+        net.examples = examples.reweighted(np.append(seen, errors[new]))
+        net.error = max(seen.max(), errors.max())
+        return net

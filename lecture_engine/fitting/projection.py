@@ -3,6 +3,7 @@
 A layer is one matrix [W b] here, and what it reads ends with a column of ones.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -40,11 +41,14 @@ class Chapter(NamedTuple):
 
 
 class Projected:
-    """The weighted errors of the best output layer, as a function of a change θ to the others.
+    """A network with its best output layer, and its errors as a function of a change θ to the rest.
 
     In θ's units, a step of 1 changes a neuron's argument by about 1 where that neuron bends.
     So one penalty on long steps suits steep neurons and gentle ones.
     """
+
+    error = math.inf  # the largest that a test has found
+    mu = 1.0  # where the optimiser left its penalty on long steps, as a multiple of rms²
 
     def __init__(self, chapter: Chapter, hidden: Hidden, examples: Examples, ridge: float) -> None:
         self.chapter, self.start, self.examples, self.ridge = chapter, hidden, examples, ridge
@@ -52,7 +56,7 @@ class Projected:
         self.y = examples.y * self.root
         self._solve(hidden)
         self.cuts = np.cumsum([0] + [A.size for A in hidden]).tolist()
-        self.theta = np.zeros(self.cuts[-1])
+        self.theta, self.neurons = np.zeros(self.cuts[-1]), sum(map(len, hidden))
 
     @cached_property
     def units(self) -> list[Floats]:
@@ -84,6 +88,11 @@ class Projected:
         if self.chapter.reach and max(abs(z).max() for z in self.Z) > self.chapter.reach:
             return np.full(self.r.size, np.inf)  # so that the optimiser does not come here
         return self.r.ravel()
+
+    @property
+    def rms(self) -> float:
+        """Weighted, at the examples. No network close by has a smaller `error`."""
+        return min(math.inf, float(np.linalg.norm(self.residuals(self.theta))))  # never NaN
 
     def output(self) -> Floats:
         """The best output layer, at the latest θ."""
