@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from lecture_engine.arguments.boxes import Box
 from lecture_engine.fitting import Target, Widening, lowest_degree
@@ -24,9 +23,9 @@ from .weierstrass import WeierstrassNetwork
 
 def interpolate(f: Sampled, box: Box, d: int) -> Interpolant:
     """The polynomial of degree d in each variable that equals f at the Chebyshev points."""
-    t = chebpts2(d + 1) if d else np.zeros(1)  # cos(jπ/d) for j = 0, …, d
+    t = np.cos(np.linspace(-np.pi, 0, d + 1)) if d else np.zeros(1)  # cos(jπ/d) for j = 0, …, d
     values = f(into_box(grid(t, len(box)), box))
-    T = chebvander(t, d)  # T[j, k] = T_k(t_j), so that in one variable T c = values
+    T = np.polynomial.chebyshev.chebvander(t, d)  # T[j, k] = T_k(t_j), so T c = values
     c = along_each_axis(np.linalg.inv(T), values, len(box))
     c[abs(c) < 1e-15 * abs(values).max(axis=0)] = 0  # rounding noise, which would cost neurons
     return Interpolant(c, box)

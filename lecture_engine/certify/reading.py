@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.boxes import Box
-from ..formulas.formulas import Formula
-from ..formulas.functions import count_inputs, is_symbolic, outputs_at
+from ..formulas.formulas import Formula, count_inputs, is_symbolic, outputs_at
 from ..formulas.recording import NotAFormula
 from ..formulas.sampling import describe, on_points
 from .bracket import MaybeSingular

@@ -12,7 +12,7 @@ import numpy as np
 from ..arguments.boxes import Box
 from ..certify.reading import Reading
 from ..formulas.sampling import Floats, into_box
-from .examples import Pool
+from .levelling import Pool
 
 MAX_POINTS = 150_000  # enough for over 1,000 pieces
 

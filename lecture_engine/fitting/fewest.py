@@ -16,10 +16,9 @@ from ..bounds.request import PrecisionError, tolerance_above
 from ..formulas.sampling import Floats, from_box, grid
 from ..progress import progress
 from . import broken_line
-from .examples import Examples, Pool
 from .layers import well_spread
-from .levelling import Trainer
-from .projection import Chapter, Hidden, Projected, all_new, pairs, with_one_fewer, with_one_more
+from .levelling import Pool, Trainer
+from .projection import Chapter, Examples, Hidden, Projected, pairs, with_one_fewer, with_one_more
 from .target import MARGIN, Assessment
 from .widening import WIDTHS, Widening
 
@@ -129,7 +128,7 @@ class NeuronSearch:
         return new if set_a_record or new.error * new.rms < net.error * net.rms else net
 
     def _from_scratch(self, widths: list[int], examples: Examples) -> Projected:
-        starts = [all_new(widths, examples.X, self.chapter, self.random) for _ in range(4)]
+        starts = [self.chapter.all_new(widths, examples.X, self.random) for _ in range(4)]
         return self._raced([self.trainer.fit(hidden, examples) for hidden in starts])
 
     def _afresh(self, net: Projected) -> Projected:

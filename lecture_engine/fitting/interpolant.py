@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq_poly, fmpz_poly
-from numpy.polynomial.chebyshev import chebvander
 from numpy.typing import ArrayLike, NDArray
 
 from ..arguments.boxes import Box, describe_box
@@ -56,7 +55,8 @@ class Interpolant:
 
     def forward(self, X: Floats) -> Floats:
         """The values at points of shape (points, n), in the shape that a network gives them."""
-        first, *others = (chebvander(t, len(self.c) - 1) for t in from_box(X, self.box).T)
+        t = from_box(X, self.box).T
+        first, *others = np.polynomial.chebyshev.chebvander(t, len(self.c) - 1)
         values = np.tensordot(first, self.c, axes=1)
         for T in others:
             values = np.einsum("pr,pr...->p...", T, values)

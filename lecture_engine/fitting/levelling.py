@@ -8,9 +8,33 @@ from operator import attrgetter
 
 import numpy as np
 
-from ..formulas.sampling import Floats
-from .examples import Examples, Pool
-from .projection import Chapter, Hidden, Projected, pairs
+from ..formulas.sampling import Floats, from_box
+from .optimiser import TrainingSet
+from .projection import Chapter, Examples, Hidden, Projected, pairs
+
+
+class Pool(TrainingSet):
+    """Test points, in an order that makes the first k well spread for any k."""
+
+    def with_points_near(self, X: Floats, finest: float) -> tuple[Floats, Floats]:
+        """Its points and values, and a new one near each of X, at any distance down to `finest`."""
+        distances = 0.3 * finest ** self.random.random((len(X), 1))
+        X = (X + distances * self.random.normal(size=X.shape)).clip(-1, 1)
+        return np.vstack([self.X, X]), np.vstack([self.y, self.values(X)])
+
+    def watch(self, x: Floats) -> None:
+        """From now on, test around this point of the box too, down to float64's last digit."""
+        self.X, self.y = self.with_points_near(from_box(np.tile(x, (160, 1)), self.box), 1e-18)
+
+    def examples(self, weights: int, earlier: Examples | None = None) -> Examples:
+        """Points to train this many weights on: well spread ones, and the hardest of `earlier`."""
+        k = min(30 * len(self.box) ** 2 + 4 * weights, len(self.X))
+        spread = Examples(self.X[:k], self.y[:k], np.full(k, 1 / k))
+        if earlier is None:
+            return spread
+        hardest = np.argsort(-earlier.share)[: k // 2 + weights]
+        X, y, share = (part[hardest] for part in earlier)
+        return spread.joined(X, y, 3 * share**0.5 / (share**0.5).sum())
 
 
 class Trainer:

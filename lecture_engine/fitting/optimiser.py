@@ -1,17 +1,18 @@
-"""What `train` needs beside the chain rule: its data, σ′, and when to stop."""
+"""What training needs beside the chain rule: its data, σ′, and when to stop."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, pairwise
 from typing import Any
 
 import numpy as np
 
+from ..arguments.boxes import Box
 from ..arguments.values import whole
-from ..formulas.functions import box_of
-from ..formulas.sampling import Floats, on_points
+from ..formulas.formulas import box_of
+from ..formulas.sampling import Floats, Sampled, into_box, on_points
 from ..progress import progress
-from .examples import Table
+from .layers import Layer, onto_box
 
 MAX_WEIGHTS = 100_000
 MAX_VALUES = 20_000_000  # points times neurons and inputs
@@ -19,8 +20,28 @@ MAX_WEIGHTS_FOR_JACOBIAN = 300  # a step of Levenberg–Marquardt costs points �
 
 
 @dataclass
-class TrainingSet(Table):
-    sizes: list[int]  # of the network: its inputs, each hidden layer, and its output
+class TrainingSet:
+    """Values y = (f − offset) / scale, which fill [−1, 1], at points X of [−1, 1]ⁿ."""
+
+    f: Sampled
+    box: Box  # for which [−1, 1]ⁿ stands
+    X: Floats
+    random: np.random.Generator
+    sizes: Sequence[int] = ()  # of the network, if they are fixed
+
+    def __post_init__(self) -> None:
+        y = self.f(into_box(self.X, self.box))
+        self.offset = y.max(axis=0) / 2 + y.min(axis=0) / 2
+        self.scale = float(abs(y - self.offset).max() or 1)
+        self.y = (y - self.offset) / self.scale
+
+    def values(self, X: Floats) -> Floats:
+        return (self.f(into_box(X, self.box)) - self.offset) / self.scale
+
+    def unscaled(self, layers: list[Layer]) -> list[Layer]:
+        """The layers for f on its own box, from those for these values."""
+        *hidden, (W, b) = onto_box(*layers[0], self.box), *layers[1:]
+        return [*hidden, (self.scale * W, self.scale * b + self.offset)]
 
 
 def training_set(
@@ -34,10 +55,8 @@ def training_set(
     weights = sum(m * (n + 1) for n, m in pairwise(sizes))
     if weights > MAX_WEIGHTS:
         raise ValueError(f"these widths take {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
-    if points is None:
-        points = min(max(200, 50 * len(box) ** 2, 4 * weights), 10_000, MAX_VALUES // sum(sizes))
-    if whole("points", points) > MAX_VALUES // sum(sizes):
-        raise ValueError(f"at these widths the limit is {MAX_VALUES // sum(sizes):,} points")
+    usual, most = max(200, 50 * len(box) ** 2, 4 * weights), MAX_VALUES // sum(sizes)
+    points = min(usual, 10_000, most) if points is None else whole("points", points, 1, most)
 
     random = np.random.default_rng(whole("seed", seed, 0))
     # Each input takes the Chebyshev points in an order of its own: errors gather at the edges.

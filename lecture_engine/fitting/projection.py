@@ -10,10 +10,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from ..formulas.sampling import Floats
 from ..formulas.sigma import Sigma
-from .examples import Examples
 from .layers import Layer
 from .optimiser import slope
 
@@ -24,8 +24,25 @@ def pairs(matrices: list[Floats]) -> list[Layer]:
     return [(A[:, :-1], A[:, -1]) for A in matrices]
 
 
+class Examples(NamedTuple):
+    """Points, f's values there, and each point's share of the loss."""
+
+    X: Floats
+    y: Floats
+    share: Floats
+
+    def joined(self, *others: Floats) -> "Examples":
+        X, y, share = map(np.concatenate, zip(self, others, strict=True))
+        return Examples(X, y, share / share.sum())
+
+    def reweighted(self, errors: Floats) -> "Examples":
+        """Lawson's rule, damped: a point counts for more where the error is large."""
+        share = self.share * errors**0.6 + 1e-300
+        return self._replace(share=0.999 * share / share.sum() + 0.001 / len(share))
+
+
 class Chapter(NamedTuple):
-    """σ, and what the chapter *Training* defines, which the engine does not import."""
+    """Runs and draws hidden layers of σ, with the functions of the chapter *Training*."""
 
     sigma: Sigma
     forward: Callable
@@ -38,6 +55,25 @@ class Chapter(NamedTuple):
         """At the points X: what each layer reads, the output's too, and each σ's argument."""
         (H, Z), ones = self.forward(pairs(hidden), self.sigma, X), np.ones((len(X), 1))
         return [np.concatenate([h, ones], axis=1) for h in [*H, self.sigma(Z[-1]) if Z else X]], Z
+
+    def random_neurons(self, m: int, h: Floats, odds: Floats, random: Generator) -> Floats:
+        """Neurons that read h. Each bends at a point drawn by `odds`, over a few points or all."""
+        centres = random.choice(h[:, :-1], m, p=odds / odds.sum())
+        W = random.normal(size=centres.shape) / (h[:, :-1].std(axis=0) + 1e-12)
+        A = np.column_stack([W, -(W * centres).sum(axis=1)])
+        covered = (4 * (len(odds) / 4) ** random.random(m) ** 0.6).astype(int) - 1
+        width = np.sort(abs(A @ h.T), axis=1)[np.arange(m), covered] + 1e-6
+        A *= (random.uniform(0.3, 2, m) / width)[:, None]
+        A[:, -1] += random.normal(0, 0.7, m)
+        explosive = ~(abs(self.sigma(A @ h.T)).max(axis=1) < 1e9)  # as a steep exponential is
+        return np.where(explosive[:, None], 5 * A / abs(A @ h.T).max(axis=1, keepdims=True), A)
+
+    def all_new(self, widths: list[int], X: Floats, random: Generator) -> Hidden:
+        hidden, gentleness = Hidden(), random.choice([0.3, 1])
+        for m in widths:
+            h = self.run(hidden, X)[0][-1]
+            hidden.append(gentleness * self.random_neurons(m, h, np.ones(len(X)), random))
+        return hidden
 
 
 class Projected:
@@ -126,35 +162,11 @@ def _units(h: Floats, bending: Floats, floor: float) -> Floats:
     return vectors / np.sqrt(np.maximum(sizes, floor * sizes[:, -1:]))[:, None]
 
 
-def random_neurons(
-    m: int, h: Floats, odds: Floats, sigma: Sigma, random: np.random.Generator
-) -> Floats:
-    """Neurons that read h. Each bends at a point drawn by `odds`, over a few points or over all."""
-    centres = random.choice(h[:, :-1], m, p=odds / odds.sum())
-    W = random.normal(size=centres.shape) / (h[:, :-1].std(axis=0) + 1e-12)
-    A = np.column_stack([W, -(W * centres).sum(axis=1)])
-    covered = (4 * (len(odds) / 4) ** random.random(m) ** 0.6).astype(int) - 1
-    reach = np.sort(abs(A @ h.T), axis=1)[np.arange(m), covered] + 1e-6
-    A *= (random.uniform(0.3, 2, m) / reach)[:, None]
-    A[:, -1] += random.normal(0, 0.7, m)
-    explosive = ~(abs(sigma(A @ h.T)).max(axis=1) < 1e9)  # as a steep exponential is
-    return np.where(explosive[:, None], 5 * A / abs(A @ h.T).max(axis=1, keepdims=True), A)
-
-
-def all_new(widths: list[int], X: Floats, chapter: Chapter, random: np.random.Generator) -> Hidden:
-    hidden: Hidden = []
-    gentleness = random.choice([0.3, 1])
-    for m in widths:
-        h = chapter.run(hidden, X)[0][-1]
-        hidden.append(gentleness * random_neurons(m, h, np.ones(len(X)), chapter.sigma, random))
-    return hidden
-
-
-def with_one_more(fit: Projected, i: int, random: np.random.Generator) -> Iterator[Hidden]:
+def with_one_more(fit: Projected, i: int, random: Generator) -> Iterator[Hidden]:
     """Layer i gains the random neurons that best explain the error, or a near copy of its own."""
     hidden, r, last = fit.hidden, fit.r, i == len(fit.hidden) - 1
     odds = np.fmin((r[: len(fit.y)] ** 2).sum(axis=1), 1) + 1e-300
-    new = random_neurons(48, fit.H[i], odds, fit.chapter.sigma, random)
+    new = fit.chapter.random_neurons(48, fit.H[i], odds, random)
     effects = fit.chapter.sigma(fit.H[i] @ new.T) * fit.root
     if not last:  # it acts through some neuron of the next layer
         effects *= random.choice(fit.influences(fit.output()[0])[i + 1], len(new), axis=1)

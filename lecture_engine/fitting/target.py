@@ -17,9 +17,8 @@ from ..certify.candidates import Chebyshev, NetworkCandidate
 from ..certify.certificate import rounding_allowance
 from ..certify.reading import Reading
 from ..certify.search import BranchAndBound
-from ..formulas.functions import box_of, count_outputs
+from ..formulas.formulas import box_of, count_outputs
 from ..formulas.sampling import Floats, describe, grid, into_box, on_points, worst_point
-from ..layers.weights import Weights
 from .features import close_in
 from .interpolant import Interpolant
 
@@ -33,7 +32,7 @@ Trial = tuple[float, Any]  # a fit's error at a few points that it has not seen,
 class Assessment(NamedTuple):
     """What is known of a fit, which is a network or a polynomial."""
 
-    fit: Any
+    fit: Any  # None if every fit overflowed
     needs: float  # the least tolerance that it may be said to meet
     error: float  # the largest error found,
     where: Floats  # and its place
@@ -118,7 +117,7 @@ class Target:
                     return seen
                 faults.append(seen.where)
         if not (leaders := sorted(ranked, key=itemgetter(0))[:4]):
-            raise PrecisionError("no eps is within reach: the weights overflow")
+            return Assessment(None, math.inf, math.inf, np.mean(self.box, axis=1))
         seen = min((self.measure(fit, rough) for _, rough, fit in leaders), key=attrgetter("needs"))
         # Prove what the samples suggest, which is quick; or else whatever is true.
         found = self.prove(seen, seen.needs if 0 < seen.needs < math.inf else None)
@@ -138,7 +137,7 @@ class Target:
     def _rounding(self, fit: Any) -> float:
         """The worst case of a network's rounding; infinite if its activation is no formula."""
         with suppress(NotAFormula):
-            return 0 if isinstance(fit, Interpolant) else rounding_allowance(_read(fit), self.box)
+            return 0 if isinstance(fit, Interpolant) else rounding_allowance(fit, self.box)
         return math.inf
 
     def _compulsory_rounding(self, fit: Any) -> float:
@@ -157,7 +156,7 @@ class Target:
             goal = eps - rounding  # there is room for a bound
         try:
             is_polynomial, box = isinstance(fit, Interpolant), self.box
-            N = Chebyshev(fit.c, box) if is_polynomial else NetworkCandidate(_read(fit), box)
+            N = Chebyshev(fit.c, box) if is_polynomial else NetworkCandidate(fit, box)
             proof = BranchAndBound(N, self.formula, box, goal)
             if work:
                 proof.max_work = 1e3 * work
@@ -203,10 +202,6 @@ def rough_error(fit: Any, X: Floats, y: Floats, noisy_bits: int = 2) -> float:
     error = abs(fit.forward(X).reshape(y.shape) - y).max()
     noise = 2.0 ** (noisy_bits - 53) * abs(y).max()
     return math.inf if np.isnan(error) else float(max(error, noise))
-
-
-def _read(fit: Any) -> Weights:
-    return Weights(fit.layers, fit.activation, fit.bits)
 
 
 def _pole(fault: str) -> PrecisionError:

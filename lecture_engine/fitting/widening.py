@@ -54,7 +54,8 @@ class Widening:
     def best_of_width(self, neurons: Any) -> Assessment:
         if (m := whole("neurons", neurons)) > WIDTHS[-1]:
             raise ValueError(f"neurons must be at most {WIDTHS[-1]:,}, not {m:,}")
-        return self._search([[m]], 0)
+        best = self._search([[m]], 0)
+        return best if best.fit else best.accepted(0, f"{m:,} {self.sigma.name} neurons")
 
     def _search(self, stages: Sequence[Sequence[int]], eps: float) -> Assessment:
         """Go through each list of widths, and again whenever the best fit has missed a feature."""

@@ -6,8 +6,7 @@ Those of `ELEMENTARY` are bounded directly, and `RULES` writes the others with t
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial, reduce
-from importlib import import_module
+from functools import partial, reduce
 from operator import add, methodcaller, mul, neg, sub, truediv
 from typing import Any
 
@@ -157,17 +156,9 @@ def on_one_ball(name: str) -> Callable[[arb], arb]:
     return getattr(arb, name, ON_BALLS[name])
 
 
-@cache
-def special(name: str) -> Any:
-    """SciPy's function of this name; without SciPy, our slower one; or else None."""
-    try:
-        found = getattr(import_module("scipy.special"), name, None)
-    except ModuleNotFoundError:
-        return stand_in(name) if name in [*ELEMENTARY, "ndtr"] else None
-    return found if isinstance(found, np.ufunc) else None
-
-
 def stand_in(name: str) -> Callable[[Any], Any]:
+    """Our slower version of a function of SciPy's."""
+
     def function(z: Any) -> Any:
         if not isinstance(z, np.ndarray) and hasattr(z, "__array_ufunc__"):
             return z.__array_ufunc__(function, "__call__", z)  # as a ufunc would

@@ -3,13 +3,14 @@
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from functools import partial, partialmethod
+from functools import cache, partial, partialmethod
+from importlib import import_module
 from typing import Any, NoReturn
 
 import numpy as np
 
 from .array_functions import ARRAY_FUNCTIONS, LOGIC, ON_MASKS
-from .elementary import special
+from .elementary import ELEMENTARY, stand_in
 
 Operations = Mapping[str, Callable[..., Any]]
 Step = float | tuple[str, tuple[int, ...]]
@@ -21,12 +22,18 @@ class NotAFormula(TypeError, ValueError):
     """A function does something that a proof cannot follow."""
 
 
-def ufunc_named(name: str) -> np.ufunc:
-    """NumPy's function of this name, or else SciPy's."""
-    found: Any = getattr(np, name, None)
-    if not (isinstance(found, np.ufunc) or name == "where" or (found := special(name))):
-        raise NotAFormula(f"it uses {name}")
-    return found
+@cache
+def ufunc_named(name: str) -> Any:
+    """NumPy's function of this name, or else SciPy's; or ours, where there is no SciPy."""
+    if isinstance(found := getattr(np, name, None), np.ufunc) or name == "where":
+        return found
+    try:
+        if isinstance(found := getattr(import_module("scipy.special"), name, None), np.ufunc):
+            return found
+    except ModuleNotFoundError:
+        if name in [*ELEMENTARY, "ndtr"]:
+            return stand_in(name)
+    raise NotAFormula(f"it uses {name}")
 
 
 class Tape:

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .formulas import Formula
-from .functions import as_function, outputs_at
+from .formulas import Formula, as_function, outputs_at
 
 Floats = NDArray[np.float64]
 Sampled = Callable[[Floats], Floats]  # from (points, n) to (points,), or to (points, outputs)

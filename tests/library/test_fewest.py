@@ -19,8 +19,7 @@ from lecture_code import training
 from lecture_engine import progress
 from lecture_engine.certify.reading import Reading
 from lecture_engine.fitting import NeuronSearch, broken_line
-from lecture_engine.fitting.examples import Examples
-from lecture_engine.fitting.projection import Chapter, Projected
+from lecture_engine.fitting.projection import Chapter, Examples, Projected
 
 LINE = np.linspace(-1, 1, 20_001)
 

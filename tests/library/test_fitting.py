@@ -227,6 +227,12 @@ def test_a_faint_pole_near_the_edge_is_found():
         lc.approximate(lambda x: 3 * x + 1e-11 / (x - 0.97123), eps=1e-2, R=1)
 
 
+def test_narrow_fits_are_quoted_when_every_wide_one_leaves_the_activations_domain():
+    log = lc.Activation("log", lambda z: np.log(z + 0.2))
+    with pytest.raises(lc.PrecisionError, match="worst near"):
+        lc.approximate(abs, eps=1e-6, R=1, activation=log)
+
+
 def test_values_that_overflow_the_fit_are_refused():
     with pytest.raises(lc.PrecisionError, match="overflow"):
         lc.approximate(lambda x: 1.7e308 * np.sin(3 * x), eps=1e300, R=1)

@@ -8,7 +8,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lecture_engine.formulas.functions import count_outputs
+from lecture_engine.formulas.formulas import count_outputs
 from lecture_engine.formulas.sampling import describe, on_points, worst_point
 
 X = np.array([[0.25, -0.5], [1.0, 0.75], [-1.0, 0.0]])
