@@ -30,8 +30,8 @@ class Balls(np.ndarray):
 
     def ball(self) -> tuple[np.ndarray, np.ndarray]:
         """The exact centres, and the radii in float64."""
-        centre, radius = np.frompyfunc(lambda z: (z.mid(), z.rad()), 1, 2)(np.asarray(self))
-        return centre, radius.astype(float) * UP + TINY
+        radius = np.array(np.frompyfunc(arb.rad, 1, 1)(self), float)
+        return np.asarray(np.frompyfunc(arb.mid, 1, 1)(self)), radius * UP + TINY
 
     def maximum(self, other: "Balls") -> "Balls":
         return np.frompyfunc(arb.max, 2, 1)(self, other)

@@ -33,9 +33,14 @@ def taylor(
 _remembered = lru_cache(maxsize=4096)(taylor)
 
 
+def _at_least(f: OnBalls, x: arb, count: int, **options: Any) -> list[arb]:
+    """`taylor`, rounded up to one of a few lengths, so that one series serves many requests."""
+    return _remembered(f, x, min(1 << (count - 1).bit_length(), -(-count // 64) * 64), **options)
+
+
 def derivative(f: OnBalls, r: int, x: arb, bits: int) -> arb:
     """f⁽ʳ⁾ at the midpoint of x, to all but 64 of these bits. What cannot be told from 0 is 0."""
-    ball = _remembered(f, x.mid(), _usual_length(r + 1), bits)[r]
+    ball = _at_least(f, x.mid(), r + 1, bits=bits)[r]
     if ball.rel_accuracy_bits() < bits - 64:  # nearly zero: look as far down as floats go
         ball = taylor(f, x.mid(), r + 1, bits + 1100)[r]
     with precision(bits):
@@ -44,8 +49,7 @@ def derivative(f: OnBalls, r: int, x: arb, bits: int) -> arb:
 
 def taylor_table(f: OnBalls, count: int) -> list[list[arb]]:
     """At least `count` Taylor coefficients at each point of `GRID`."""
-    count = _usual_length(count)
-    return [_remembered(f, arb(x), count) for x in GRID]
+    return [_at_least(f, arb(x), count) for x in GRID]
 
 
 def taylor_sup(f: OnBalls, k: int, x0: float, radius: arb, fine: bool = False) -> arb:
@@ -57,8 +61,8 @@ def taylor_sup(f: OnBalls, k: int, x0: float, radius: arb, fine: bool = False) -
 def _sup_on_cell(f: OnBalls, k: int, cell: Cell) -> arb:
     """Taylor's theorem for f⁽ᵏ⁾ about the centre. A bare ball would be too wide."""
     (x, half), last = cell, k + 6 + k // 2
-    at_centre = _remembered(f, arb(x), count := _usual_length(last + 1), loss=1)
-    anywhere = _remembered(f, arb(x), count, radius=half, loss=0)
+    at_centre = _at_least(f, arb(x), last + 1, loss=1)
+    anywhere = _at_least(f, arb(x), last + 1, radius=half, loss=0)
     terms = enumerate([*at_centre[k:last], anywhere[last]], start=k)
     total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
     return total.upper() if total.is_finite() else INFINITY
@@ -99,8 +103,3 @@ def cells(x0: float, radius: arb, fine: bool = False) -> list[Cell]:
         width = next((w for w in (2**-16, 2**-12, 2**-8) if reach <= w), 1 / 16)
     numbers = range(math.floor((x0 - reach) / width), math.floor((x0 + reach) / width) + 1)
     return [((i + 0.5) * width, width / 2) for i in numbers]
-
-
-def _usual_length(count: int) -> int:
-    """Series come in a few lengths only, so that one serves many requests."""
-    return min(1 << (count - 1).bit_length(), -(-count // 64) * 64)
