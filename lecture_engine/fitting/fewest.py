@@ -144,9 +144,8 @@ class NeuronSearch:
             if self._offer([*net.hidden, net.output()]) is self.best:
                 self.failures = 0
                 return net
-            ridge = (
-                self.trainer.goal / np.linalg.norm(net.output()) / 3
-            )  # smaller weights round less
+            # Train on with smaller weights, which round less.
+            ridge = self.trainer.goal / np.linalg.norm(net.output()) / 3
             net = self.trainer.levelled(self.trainer.trained(net, 10, ridge), ridge)
         net.error = max(net.error, self.trainer.goal)
         return net

@@ -131,7 +131,7 @@ ELEMENTARY = {
 ARITHMETIC: dict[str, Callable[..., Any]] = {"add": add, "subtract": sub, "multiply": mul}
 ARITHMETIC |= {"divide": truediv, "negative": neg, "square": lambda z: z * z}
 
-# For a ball or a power series. Series lack some methods, and then an identity stands in.
+# For a ball or a power series. Identities may cancel, so a ball uses its own method.
 ON_BALLS: dict[str, Callable[..., Any]] = {
     **ARITHMETIC,
     **{name: methodcaller(name.replace("arc", "a")) for name in [*ELEMENTARY, "tan"]},
@@ -139,8 +139,8 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
     "reciprocal": lambda z: 1 / z,
     "tanh": lambda z: z.tanh() if isinstance(z, arb) else 1 - 2 / (1 + (2 * z).exp()),
     "arcsinh": lambda z: z.asinh() if isinstance(z, arb) else (z + (1 + z * z).sqrt()).log(),
-    "expm1": lambda z: z.exp() - 1,
-    "log1p": lambda z: (1 + z).log(),
+    "expm1": lambda z: z.expm1() if isinstance(z, arb) else z.exp() - 1,
+    "log1p": lambda z: z.log1p() if isinstance(z, arb) else (1 + z).log(),
     "expit": lambda z: 1 / (1 + (-z).exp()),
     "softplus": lambda z: z.exp().log1p() if isinstance(z, arb) else (1 + z.exp()).log(),
     "logaddexp": lambda y, z: (y.exp() + z.exp()).log(),
