@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
-from ..formulas.elementary import ELEMENTARY, FLOAT64_ONLY, on_one_ball
+from ..formulas.elementary import ELEMENTARY, FLOAT64_ONLY, ON_BALLS
 from ..numbers.balls import as_balls, precision
 from ..numbers.rounding import TINY, UP
 from .intervals import Interval, Layer
@@ -50,7 +50,7 @@ class Balls(np.ndarray):
         return np.fromiter(image.entries(), object).reshape(-1, self.shape[1]).view(Balls)
 
     def apply(self, name: str) -> "Balls":
-        return np.frompyfunc(on_one_ball(name), 1, 1)(self)
+        return np.frompyfunc(ON_BALLS[name], 1, 1)(self)
 
 
 @cache
@@ -65,7 +65,7 @@ def long_double_works() -> bool:
 
     z = np.array([1, 5, 11], np.longdouble) / 7
     return all(
-        abs(in_arb(value) / on_one_ball(name)(in_arb(x)) - 1) < phi.error(z)
+        abs(in_arb(value) / ON_BALLS[name](in_arb(x)) - 1) < phi.error(z)
         for name, phi in ELEMENTARY.items()
         if name not in FLOAT64_ONLY
         for x, value in zip(z, phi.value(z), strict=True)

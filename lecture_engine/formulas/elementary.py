@@ -151,11 +151,6 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
 WITH_CORNERS = ON_BALLS | {"maximum": arb.max, "minimum": arb.min, "absolute": abs}  # no series
 
 
-def on_one_ball(name: str) -> Callable[[arb], arb]:
-    """Arb's own function if it has one, since an identity may cancel."""
-    return getattr(arb, name, ON_BALLS[name])
-
-
 def stand_in(name: str) -> Callable[[Any], Any]:
     """Our slower version of a function of SciPy's."""
 
