@@ -1,6 +1,7 @@
 """`lc.fewest` against `approximate`, and against training at one width after another.
 
-The search was not tuned on any of these functions. Times are processor time, on one thread.
+The search was not tuned on any of these functions: replace them if they ever guide a change to it.
+Times are processor time, on one thread.
 """
 
 import sys
@@ -25,28 +26,28 @@ SEEDS = range(2)
 
 # Each on [−1, 1] or its square, with its tolerance.
 CASES: dict[str, tuple[Callable[..., Any], float]] = {
-    "exp(2x)": (lambda x: exp(2 * x), 1e-5),
-    "tan 1.4x": (lambda x: np.tan(1.4 * x), 1e-3),
-    "x⁷ − x²": (lambda x: x**7 - x**2, 1e-3),
-    "arctan(20x − 5)": (lambda x: np.arctan(20 * x - 5), 1e-3),
-    "exp(sin 3x)": (lambda x: exp(sin(3 * x)), 1e-4),
-    "∛x": (lambda x: np.cbrt(x), 3e-2),
-    "√(1 − x²)": (lambda x: sqrt((1 - x) * (1 + x)), 1e-2),
-    "exp(−3 abs(x + 0.4))": (lambda x: exp(-3 * abs(x + 0.4)), 1e-2),
-    "abs(x)^1.5": (lambda x: abs(x) ** 1.5, 1e-3),
-    "max(cos 3x, x)": (lambda x: np.maximum(cos(3 * x), x), 1e-2),
-    "1/(1 + 400(x − 0.5)²)": (lambda x: 1 / (1 + 400 * (x - 0.5) ** 2), 1e-3),
-    "two bells": (lambda x: exp(-50 * (x + 0.5) ** 2) + exp(-200 * (x - 0.4) ** 2) / 2, 1e-2),
-    "log(1.01 + x)": (lambda x: log(1.01 + x), 1e-3),
-    "x cos 9x": (lambda x: x * cos(9 * x), 1e-3),
-    "sin 5(x + 1)²": (lambda x: sin(5 * (x + 1) ** 2), 1e-2),
-    "exp(−4x²) cos 15x": (lambda x: exp(-4 * x**2) * cos(15 * x), 1e-2),
-    "exp(xy)": (lambda x, y: exp(x * y), 1e-2),
-    "x/(2 + y)": (lambda x, y: x / (2 + y), 1e-3),
-    "log(3 + x + y²)": (lambda x, y: log(3 + x + y**2), 1e-3),
-    "sin(3x + y²)": (lambda x, y: sin(3 * x + y**2), 1e-2),
-    "√(x² + y² + 0.1)": (lambda x, y: sqrt(x**2 + y**2 + 0.1), 1e-2),
-    "max(x, y²)": (lambda x, y: np.maximum(x, y**2), 1e-1),
+    "cosh 2.5x": (lambda x: np.cosh(2.5 * x), 1e-5),
+    "1/(1.2 − x)": (lambda x: 1 / (1.2 - x), 1e-3),
+    "x⁶ − x³ + x": (lambda x: x**6 - x**3 + x, 1e-3),
+    "x arctan 15x": (lambda x: x * np.arctan(15 * x), 1e-3),
+    "cos(exp 2x)": (lambda x: cos(exp(2 * x)), 1e-4),
+    "√abs(x − 0.3)": (lambda x: sqrt(abs(x - 0.3)), 3e-2),
+    "arcsin x": (lambda x: np.arcsin(x), 1e-2),
+    "abs(sin(2x + 1))": (lambda x: abs(sin(2 * x + 1)), 1e-2),
+    "(1 + x)^0.7": (lambda x: (1 + x) ** 0.7, 1e-3),
+    "min(exp x, 1 − x²)": (lambda x: np.minimum(exp(x), 1 - x**2), 1e-2),
+    "1/cosh(30x + 6)": (lambda x: 1 / np.cosh(30 * x + 6), 1e-3),
+    "x + exp(−300(x − 0.6)²)": (lambda x: x + exp(-300 * (x - 0.6) ** 2), 1e-2),
+    "log(0.01 + x²)": (lambda x: log(0.01 + x**2), 1e-3),
+    "exp(−x) sin 8x": (lambda x: exp(-x) * sin(8 * x), 1e-3),
+    "cos 12x²": (lambda x: cos(12 * x**2), 1e-2),
+    "sin 4x + sin(13x)/3": (lambda x: sin(4 * x) + sin(13 * x) / 3, 1e-2),
+    "cos 2xy": (lambda x, y: cos(2 * x * y), 1e-2),
+    "y exp x": (lambda x, y: y * exp(x), 1e-3),
+    "1/(2 + x² + y)": (lambda x, y: 1 / (2 + x**2 + y), 1e-3),
+    "sin 2x cos 3y": (lambda x, y: sin(2 * x) * cos(3 * y), 1e-2),
+    "log(0.2 + x² + y²)": (lambda x, y: log(0.2 + x**2 + y**2), 1e-2),
+    "abs(y − x²)": (lambda x, y: abs(y - x**2), 1e-1),
 }
 
 
