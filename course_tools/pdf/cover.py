@@ -26,7 +26,7 @@ def write_cover(app: Sphinx) -> None:
     }
     macros = {name: escape_tex(text, "xelatex") for name, text in words.items()} | {"logo": ""}
     if identity.logo:
-        _as_png(identity.logo, folder / LOGO_FILE)
+        _as_png(folder / identity.logo, folder / LOGO_FILE)
         macros["logo"] = rf"\includegraphics[width=7cm,height=2.5cm,keepaspectratio]{{{LOGO_FILE}}}"
     lines = (rf"\def\cover{name}{{{tex}}}" for name, tex in macros.items())
     (folder / COVER_FILE).write_text("\n".join(lines), encoding="utf-8")
@@ -34,7 +34,7 @@ def write_cover(app: Sphinx) -> None:
 
 def _as_png(logo: Path, target: Path) -> None:
     """XeLaTeX reads few of the formats that a browser does."""
-    if logo.suffix.lower() != ".svg":
+    if logo.suffix != ".svg":
         with Image.open(logo) as picture:
             picture.convert("RGBA").save(target)
         return

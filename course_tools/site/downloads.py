@@ -27,7 +27,6 @@ _REPOSITORY = re.compile(r"(?P<slug>[\w-]+/[\w.-]+)(?:/(?P<branch>[\w.-]+))?")
 
 def start_with_the_wheel(app: Sphinx, env: BuildEnvironment) -> None:
     folder = Path(app.outdir, FOLDER)
-    shutil.rmtree(folder, ignore_errors=True)
     wheel = write_wheel(folder, Path(app.srcdir), env.found_docs)
     (folder / LATEST).write_text(wheel.name, encoding="utf-8")
 

@@ -1,9 +1,9 @@
 """Whose course this is: Jupyter Book's keys in `_config.yml`, for pages, slides and PDFs."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from docutils import nodes
 from selectolax.lexbor import LexborHTMLParser
@@ -15,6 +15,7 @@ TITLE, AUTHOR = "Does Size Matter?", "the Does Size Matter? contributors"
 JUPYTER_BOOKS_AUTHOR = "The Jupyter Book community"  # what a missing `author` is turned into
 LICENCES = "text under CC BY 4.0, code under the MIT licence"
 TALK = "follows a talk by Oscar I. Hernandez (2022)"
+PICTURES = "_static/identity"
 PICTURE_KINDS = (".png", ".jpg", ".jpeg", ".svg", ".webp", ".gif", ".ico")
 
 
@@ -25,19 +26,10 @@ class Identity:
     title: str
     author: str
     copyright: str
-    logo: Path | None
-    favicon: Path | None
+    logo: str  # its path from the top of the site, or "" for the theme's own
+    favicon: str
     announcement: str
     extra_footer: str
-
-    @property
-    def logo_url(self) -> str:
-        """Where Sphinx puts it, from the top of the site. The theme has one of its own."""
-        return f"_static/{quote(self.logo.name)}" if self.logo else "_static/logo.svg"
-
-    @property
-    def favicon_url(self) -> str:
-        return f"_static/{quote(self.favicon.name)}" if self.favicon else self.logo_url
 
     @property
     def notice(self) -> str:
@@ -54,19 +46,21 @@ class Identity:
 
 
 def read(app: Sphinx, config: Config) -> None:
-    root, options = Path(app.srcdir), config.html_theme_options
+    shutil.rmtree(Path(app.outdir, PICTURES), ignore_errors=True)
+    logo, options = _copied_picture(app, "logo", config.html_logo), config.html_theme_options
     identity = config.course_identity = Identity(
         title=_words("title", config.html_title) or TITLE,
         author=_words("author", config.author).removeprefix(JUPYTER_BOOKS_AUTHOR),
         copyright=_words("copyright", config.copyright).removeprefix("©").strip(),
-        logo=_picture("logo", config.html_logo, root),
-        favicon=_picture("favicon", config.html_favicon, root),
+        logo=logo,
+        favicon=_copied_picture(app, "favicon", config.html_favicon) or logo or "_static/logo.svg",
         announcement=_html("announcement", options.get("announcement")),
         extra_footer=_html("extra_footer", options.get("extra_footer")),
     )
     # Sphinx refuses a year that is a number, or a list of authors.
     config.html_title = config.course_title = identity.title
     config.author, config.copyright = identity.author, identity.copyright
+    config.html_logo = config.html_favicon = None  # Sphinx would publish them for ever
     config.html_context = {**config.html_context, "identity": identity}
 
 
@@ -83,15 +77,19 @@ def _html(key: str, value: Any) -> str:
     return LexborHTMLParser(f"<body>{_words(key, value)}").css("body")[0].inner_html or ""
 
 
-def _picture(key: str, name: Any, root: Path) -> Path | None:
+def _copied_picture(app: Sphinx, key: str, name: Any) -> str:
+    """Copy the logo or the favicon into the site, and return its path there."""
     if not name:
-        return None
-    path = root / str(name)
+        return ""
+    path = Path(app.srcdir, str(name))
     if not path.is_file():
-        raise ConfigError(f"_config.yml: the {key}, {name}, must be a file in {root}")
+        raise ConfigError(f"_config.yml: the {key}, {name}, must be a file in {app.srcdir}")
     if path.suffix.lower() not in PICTURE_KINDS:
         raise ConfigError(f"_config.yml: the {key} must be one of {', '.join(PICTURE_KINDS)}")
-    return path
+    copy = f"{PICTURES}/{key}{path.suffix.lower()}"
+    Path(app.outdir, PICTURES).mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(path, Path(app.outdir, copy))
+    return copy
 
 
 def retitle_front_page(app: Sphinx, doctree: nodes.document) -> None:

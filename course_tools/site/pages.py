@@ -46,8 +46,7 @@ def read_set_from_its_definition(app: Sphinx, docname: str, source: list[str]) -
 def drop_comments(app: Sphinx, doctree: nodes.document) -> None:
     """An author's `<!-- note -->` is not for students, who can read a page's source."""
     for raw in doctree.findall(nodes.raw):
-        if "<!--" in raw.astext():
-            raw[:] = [nodes.Text(re.sub(r"(?s)<!--.*?(-->|\Z)", "", raw.astext()))]
+        raw[:] = [nodes.Text(re.sub(r"(?s)<!--.*?(-->|\Z)", "", raw.astext()))]
 
 
 def adopt_nodes(app: Sphinx, doctree: nodes.document) -> None:
@@ -78,12 +77,12 @@ def require_alt_text(app: Sphinx, doctree: nodes.document, docname: str) -> None
 
 
 def remove_stale_files(app: Sphinx, env: BuildEnvironment) -> None:
-    """Delete the pages that have left the book, and all pictures and downloads, to copy anew."""
+    """Delete the pages that have left the book, and the folders that every build fills."""
     current = {Path(app.outdir, f"{docname}.html") for docname in env.found_docs}
     for page in set(Path(app.outdir).rglob("*.html")) - current:
         if MARK_OF_A_PAGE in page.read_bytes():
             page.unlink()
-    for folder in ("_images", "_downloads"):
+    for folder in ("_images", "_downloads", "notebooks", "pagefind"):
         shutil.rmtree(Path(app.outdir, folder), ignore_errors=True)
 
 

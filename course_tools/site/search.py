@@ -2,15 +2,14 @@
 
 import base64
 import json
-import shutil
 import subprocess
 import sys
-from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
@@ -27,12 +26,13 @@ HEADINGS = (
     ".admonition[id] > .admonition-title:has(> .caption-number)"
 )
 UNUSED = ("*-ui.*", "*-highlight.js", "*-worker.js")
+TO_HYPHEN = str.maketrans("–", "-")  # or Pagefind takes Stone–Weierstrass for one word
 RECORD = """<html lang="{language}"><meta charset="utf-8"><body>
-<h1 data-pagefind-meta="title" data-pagefind-ignore="index">{title}</h1>
+<h1 data-pagefind-meta="title" data-pagefind-ignore="index">{passage.title}</h1>
 <i data-pagefind-meta="page" data-pagefind-ignore="index">{page}</i>
 <i data-pagefind-meta="topic" data-pagefind-ignore="index">{topic}</i>
 <i data-pagefind-meta="terms" data-pagefind-ignore="index">{terms}</i>
-<i data-pagefind-filter="name" data-pagefind-ignore="index">{name}</i>
+<i data-pagefind-filter="name" data-pagefind-ignore="index">{passage.name}</i>
 <p>{text}</p></body></html>"""
 
 
@@ -48,10 +48,11 @@ class Passage(NamedTuple):
 
 def write_index(app: Sphinx) -> None:
     folder = Path(app.outdir, "pagefind")
-    shutil.rmtree(folder, ignore_errors=True)
     with TemporaryDirectory() as records:
         for docname in app.env.found_docs:
             _write_records(app, docname, Path(records, docname))
+        if not any(Path(records).rglob("*.html")):
+            return  # The book has no heading, and Pagefind refuses to index nothing.
         options = ["--site", ".", "--output-path", str(folder), "--keep-index-url"]
         command = [sys.executable, "-m", "pagefind", *options]
         result = subprocess.run(command, cwd=records, capture_output=True, text=True, check=False)
@@ -63,9 +64,8 @@ def write_index(app: Sphinx) -> None:
         if any(map(path.match, UNUSED)):
             path.unlink()
         else:
-            files[path.relative_to(folder).as_posix()] = base64.b64encode(
-                path.read_bytes()
-            ).decode()
+            name = path.relative_to(folder).as_posix()
+            files[name] = base64.b64encode(path.read_bytes()).decode()
     (folder / "from-disk.js").write_text(f"window.searchFiles = {json.dumps(files)};", "utf-8")
 
 
@@ -75,22 +75,16 @@ def _write_records(app: Sphinx, docname: str, folder: Path) -> None:
     found = passages(page.partition("<article>")[2].rpartition("</article>")[0])
     folder.mkdir(parents=True, exist_ok=True)
     for place, passage in enumerate(found):
-        record = RECORD.format(
+        record = Markup(RECORD).format(
             language=app.config.language,
-            page=escape(found[0].title),
-            title=escape(passage.title),
+            page=found[0].title,
+            passage=passage,
             # The title of a numbered section or statement counts again, and for more.
-            topic=_with_hyphens(passage.title) if " " in passage.name else "",
-            terms=_with_hyphens(passage.terms),
-            name=escape(passage.name),
-            text=_with_hyphens(passage.text or passage.title),
+            topic=passage.title.translate(TO_HYPHEN) if " " in passage.name else "",
+            terms=passage.terms.translate(TO_HYPHEN),
+            text=(passage.text or passage.title).translate(TO_HYPHEN),
         )
         (folder / f"{place}-{quote(passage.anchor, safe='')}.html").write_text(record, "utf-8")
-
-
-def _with_hyphens(text: str) -> str:
-    """Pagefind parts words at a hyphen, but takes Stone–Weierstrass for one word."""
-    return escape(text.replace("–", "-"))
 
 
 def passages(article: str) -> list[Passage]:

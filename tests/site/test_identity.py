@@ -89,6 +89,34 @@ def test_the_pdfs_show_the_keys_as_text(printed):
     assert TITLE in output("pdfinfo", printed / "book.pdf")
 
 
+def test_only_the_present_logo_and_favicon_are_in_the_site_whatever_their_names(course, tmp_path):
+    root = write_small_course(tmp_path)
+    site = root / "_build/html"
+
+    def build(logo, favicon):
+        """The pictures that the front page shows, and the colours of all that are in the site."""
+        write_config(root, {"favicon": favicon}, logo=logo)
+        assert course("build", root).returncode == 0
+        page = BeautifulSoup((site / "chapters/index.html").read_bytes(), "html.parser")
+        shown = page.select_one(".brand img")["src"], page.select_one("[rel=icon]")["href"]
+        drawn = "".join(path.read_text("utf-8") for path in site.rglob("*.svg"))
+        colours = {colour for colour in ("tomato", "olive", "teal") if colour in drawn}
+        return [(site / "chapters" / url).read_text("utf-8") for url in shown], colours
+
+    def draw(name, colour):
+        picture = SVG.replace("<path", f'<path fill="{colour}"')
+        (root / name).write_text(picture)
+        return picture
+
+    red, green = draw("logo.svg", "tomato"), draw("chapters/logo.svg", "olive")
+    assert build("logo.svg", "chapters/logo.svg") == ([red, green], {"tomato", "olive"})
+    blue = draw("logo.svg", "teal")
+    assert build("logo.svg", "") == ([blue, blue], {"teal"})
+    draw("crest.svg", "tomato")
+    assert build("", "crest.svg")[1] == {"tomato"}
+    assert build("", "")[1] == set()
+
+
 def test_the_course_as_it_comes_names_its_authors_and_the_talk(built_toy):
     page = BeautifulSoup(built_toy.built("chapters/index.html"), "html.parser")
     assert all(words in page.footer.text for words in (*CREDITS, "contributors. © 2027."))

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlencode, urlsplit
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_course import indexed, serving
+from toy_course import indexed, serving, write_small_course
 
 from course_tools.site.plain_math import plain_math
 from course_tools.site.search import Passage, passages
@@ -131,3 +131,13 @@ PIECES = r"x 2 { } ^ _ & \\ \frac \sqrt \binom \left( \right) \lambda \unknown \
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=8))
 def test_no_formula_however_broken_leaves_tex_behind(pieces):
     assert not re.search(r"[\\&\b]", plain_math(" ".join(pieces)))
+
+
+def test_a_book_with_no_heading_is_built_and_keeps_no_earlier_index(course, tmp_path):
+    root = write_small_course(tmp_path)
+    (root / "_toc.yml").write_text("format: jb-book\nroot: chapters/index\n")
+    for text, passages_found in (("# Wombats\n", 1), ("Only words.\n", 0)):
+        (root / "chapters/index.md").write_text(text)
+        result = course("build", root)
+        assert result.returncode == 0, result.stderr
+        assert len(indexed(root / "_build/html")) == passages_found
