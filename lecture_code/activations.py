@@ -38,17 +38,13 @@ def _sigmoid(z: Any) -> Any:
         return 1 / (1 + np.exp(-z))
 
 
-def _gelu(z: Any) -> Any:
-    return z * ufunc_named("ndtr")(z)  # the normal distribution function
-
-
 ACTIVATIONS = {
     name: Activation(name, formula)
     for name, formula in dict[str, Function](
         tanh=np.tanh,
         sigmoid=_sigmoid,
         softplus=lambda z: np.logaddexp(0, z),
-        gelu=_gelu,
+        gelu=lambda z: z * ufunc_named("ndtr")(z),  # ndtr is the normal distribution function
         silu=lambda z: z * _sigmoid(z),
         exp=np.exp,
         sin=np.sin,

@@ -10,15 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from lecture_engine.arguments.boxes import read_box
 from lecture_engine.arguments.sizes import check_hats, check_widths, checked_parts
 from lecture_engine.arguments.values import positive
 from lecture_engine.fitting.coefficients import table
 from lecture_engine.layers.regions import Cell, linear_cells
 
 from .network import Network, affine, compose, parallel, side_by_side
-
-__all__ = ["broken_line", "cells", "grid", "hat", "hats", "interpolant", "narrow", "staircase"]
 
 Target = Callable[..., Any]
 
@@ -123,7 +120,7 @@ def narrow(net: Network, *, R: float | None = None, box: Any = None) -> Network:
     (3, 3, 3, 3)
     """
     _check_shallow(net)
-    box = read_box(R, net.box if R is None and box is None else box, net.n)
+    box = net._chosen_box(R, box)
     (A, b), ([w], c) = net.layers
     n, (low, high) = net.n, np.transpose(box)
     peaks = np.maximum(np.maximum(A * low, A * high).sum(axis=1) + b, 0)

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from lecture_engine.arguments.boxes import Box, read_box
 from lecture_engine.arguments.values import positive
 from lecture_engine.certify import Certificate, NotAFormula, Singularity, bracket_error
 from lecture_engine.layers.blocks import lost_in_subtracting
@@ -28,7 +27,12 @@ def certify(
     >>> proof.lower <= 1 / 4 <= proof.upper < 0.27, proof.where
     (True, (0.5,))
     """
-    sides, eps = _checked_box(net, R, box), None if eps is None else positive("eps", eps)
+    if not isinstance(net, Network):
+        raise ValueError(
+            f"certify takes an lc.Network first and then f, not {net!r:.60}; "
+            "lc.from_torch makes one from a PyTorch model"
+        )
+    sides, eps = net._chosen_box(R, box), None if eps is None else positive("eps", eps)
     if isinstance(f, Network):
         raise NotAFormula("f is a network: for the distance between two, use certify(a - b, 0)")
     proof = bracket_error(net._weights, f, sides, eps)
@@ -54,15 +58,4 @@ def certified(net: Network, f: Any, *, R: float | None = None, box: Any = None) 
             f"no bound can be proved for this network's floating-point values: {proof!r} is for "
             "exact arithmetic. It may overflow, or have an activation of your own with a corner"
         )
-    return net.rounded(net.bits, box=_checked_box(net, R, box), bound=bound)
-
-
-def _checked_box(net: Network, R: float | None, box: Any) -> Box:
-    if not isinstance(net, Network):
-        raise ValueError(
-            f"certify takes an lc.Network first and then f, not {net!r:.60}; "
-            "lc.from_torch makes one from a PyTorch model"
-        )
-    if R is None and box is None and (box := net.box) is None:
-        raise ValueError("this network has no box: say which with R= or box=")
-    return read_box(R, box, net.n)
+    return net.rounded(net.bits, box=net._chosen_box(R, box), bound=bound)

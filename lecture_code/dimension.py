@@ -16,18 +16,6 @@ from lecture_engine.arguments.values import checked_scale
 from . import depth
 from .network import Network, compose
 
-__all__ = [
-    "bell_steps",
-    "bell_waves",
-    "corners",
-    "hadamard",
-    "inner_product",
-    "maurey",
-    "parity",
-    "scatter",
-    "tree",
-]
-
 MAX_PAIRS = 2000  # of inputs to `inner_product`, whose matrices are dense
 
 

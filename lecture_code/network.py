@@ -153,15 +153,19 @@ class Network:
 
     def error(self, f: Any, R: float | None = None, *, box: Any = None) -> float:
         """The largest |N − f| that a search of the box finds. The true error may be larger."""
-        sides = self._box if R is None and box is None else read_box(R, box, self.n)
-        if sides is None:
-            raise ValueError("this network has no box: say which with net.error(f, R=...) or box=")
+        sides = self._chosen_box(R, box)
         target = on_points(f, self.n, self.outputs)
 
         def gap(X: np.ndarray) -> np.ndarray:
             return abs(self.forward(X) - target(X)).reshape(len(X), -1).max(axis=1)
 
         return worst_point(gap, sides, points=affordable_points(self._maps, self.bits))[0]
+
+    def _chosen_box(self, R: float | None, box: Any) -> Box:
+        """The box that `R` or `box` gives, or else the network's own."""
+        if R is None and box is None and self._box is None:
+            raise ValueError("this network has no box, so either R must be given, or box")
+        return read_box(R, self._box if R is None and box is None else box, self.n)
 
     @cached_property
     def _run(self) -> Run:

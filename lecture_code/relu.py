@@ -15,8 +15,6 @@ from .activations import activation
 from .network import Network, Number, affine, compose
 from .proofs import Proof, prove
 
-__all__ = ["multiply", "pieces", "sawtooth", "square"]
-
 
 def sawtooth(k: int) -> Network:
     """Telgarsky's sawtooth: the tent k times, by k layers of two neurons.

@@ -31,17 +31,6 @@ from .network import Network, affine, compose
 from .polynomials import polynomial, stack
 from .products import product
 
-__all__ = [
-    "cheating_bias",
-    "cheating_sigma",
-    "damping",
-    "from_samples",
-    "jackson",
-    "message",
-    "mhaskar",
-    "yarotsky",
-]
-
 Target = Callable[..., Any]
 
 
