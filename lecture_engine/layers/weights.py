@@ -6,6 +6,7 @@ A layer may stay in a narrower format than its network's, until it meets a wider
 """
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,28 +21,13 @@ Layers = tuple[tuple[np.ndarray, np.ndarray], ...]
 Map = tuple[Any, np.ndarray]  # a layer as it is kept: W is an array of floats, or is `Sparse`
 
 
-class Weights(NamedTuple):
+class Weights:
     """All that the engine is told of a network: its arrays (W, b), its σ and its number format."""
 
-    layers: Layers
-    activation: Sigma
-    bits: int
-
-    @property
-    def n(self) -> int:
-        return self.layers[0][0].shape[1]
-
-    @property
-    def outputs(self) -> int:
-        return len(self.layers[-1][1])
-
-    @property
-    def neurons(self) -> int:
-        return sum(len(b) for _, b in self.layers[:-1])
-
-    @property
-    def depth(self) -> int:
-        return len(self.layers) - 1
+    def __init__(self, layers: Layers, activation: Sigma, bits: int) -> None:
+        self.layers, self.activation, self.bits = layers, activation, bits
+        *widths, self.outputs = (len(b) for _, b in layers)
+        self.n, self.neurons, self.depth = layers[0][0].shape[1], sum(widths), len(widths)
 
 
 class Sparse(NamedTuple):
@@ -95,21 +81,16 @@ def checked_maps(layers: Iterable[tuple[Any, Any]], bits: int | None) -> tuple[l
         maps[k] = (W.copy(), b.copy()) if in_float64 else _exactly_in_arb((W, b), least)
     if bits:
         return [rounded(pair, bits) for pair in maps], bits
-    rows: list[Any] = [
-        row for W, b in maps if b.dtype == object for row in (b, *map(dict.values, W.rows))
-    ]
-    return maps, max(least, *(max(map(arb.bits, row), default=0) for row in rows))
+    in_arb = (chain(b, *map(dict.values, W.rows)) for W, b in maps if b.dtype == object)
+    return maps, max(least, *map(arb.bits, chain(*in_arb)))
 
 
 def _checked_shapes(layers: Iterable[tuple[Any, Any]]) -> list[Map]:
+    maps: list[Map] = []
     try:
-        maps: list[Map] = [
-            (
-                W if isinstance(W, Sparse) else np.atleast_2d(real_array(W, "W")),
-                np.atleast_1d(real_array(b, "b")),
-            )
-            for W, b in layers
-        ]
+        for W, b in layers:
+            matrix = W if isinstance(W, Sparse) else np.atleast_2d(real_array(W, "W"))
+            maps.append((matrix, np.atleast_1d(real_array(b, "b"))))
     except (TypeError, ValueError) as error:
         raise ValueError(f"layers must be a list of pairs (W, b) of arrays: {error}") from None
     if not maps:
