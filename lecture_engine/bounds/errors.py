@@ -12,7 +12,6 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from flint import arb, arb_poly
 
@@ -100,23 +99,20 @@ def _combine(parts: Sum, values: list[HeldValue]) -> HeldValue:
     return HeldValue(size, error, weight, total, height, sum(s.terms for _, s in scaled))
 
 
-class Expansion(NamedTuple):
+class Expansion:
     """The Taylor series of a gate's error at its base point, whatever the scale h."""
 
-    base: BasePoint
-    sizes: list[arb]  # |σ_k|
-    known: dict[int, arb_poly]  # for each degree, Σ |σ_k|·moment_k·h^(k − first k)
-    found: dict[tuple[int, arb], arb]  # the truncation of a monomial, by its degree and h
+    def __init__(self, base: BasePoint, kind: str, degrees: tuple[int, ...]) -> None:
+        self.base = base
+        self.sizes = derivative_sizes(base, (max(degrees) + 10) // 32 * 32 + 32)  # |σ_k|
+        self.known = {}  # d ↦ Σ |σ_k|·moment_k·h^(k − first k), without k = d and the last k
+        for d in degrees:
+            *terms, _ = moments(kind, d).items()
+            self.known[d] = arb_poly([0 if k == d else self.sizes[k] * abs(m) for k, m in terms])
+        self.found: dict[arb, dict[int, arb]] = defaultdict(dict)  # h ↦ d ↦ a monomial's truncation
 
 
-@lru_cache(maxsize=1024)
-def expand(base: BasePoint, kind: str, degrees: tuple[int, ...]) -> Expansion:
-    """The known terms are all the moments but the wanted one and the last."""
-    sizes, known = derivative_sizes(base, (max(degrees) + 10) // 32 * 32 + 32), {}
-    for d in degrees:
-        *terms, _ = moments(kind, d).items()
-        known[d] = arb_poly([0 if k == d else sizes[k] * abs(moment) for k, moment in terms])
-    return Expansion(base, sizes, known, {})
+expand = lru_cache(maxsize=1024)(Expansion)
 
 
 def smooth_truncation(given: GateInputs, at: Expansion, h: arb) -> arb:
@@ -125,14 +121,15 @@ def smooth_truncation(given: GateInputs, at: Expansion, h: arb) -> arb:
     The gate is an average of a derivative of σ. Taylor's theorem inside that average gives ten
     known terms, and a remainder of even order, whose sign can therefore be ignored.
     """
+    found = at.found[h]
     for d in given.amplitudes:
-        if (d, h) not in at.found:
+        if d not in found:
             table, base = moments(given.gate.kind, d), at.base
             first, last = min(table), max(table)
             largest = taylor_sup(base.sigma.on_balls, last, base.x, d * h) * math.factorial(last)
             remainder = largest * table[last] * h ** (last - first)
-            at.found[d, h] = (at.known[d](h) + remainder) * h ** (first - d) / at.sizes[d]
-    return sum(amplitude * at.found[d, h] for d, amplitude in given.amplitudes.items())
+            found[d] = (at.known[d](h) + remainder) * h ** (first - d) / at.sizes[d]
+    return sum(amplitude * found[d] for d, amplitude in given.amplitudes.items())
 
 
 def smooth_rounding(given: GateInputs, at: Expansion, h: arb) -> tuple[arb, arb, arb]:

@@ -62,7 +62,7 @@ def best_plan(n: int, depth: int | None, rule: Rule) -> Plan:
     layers: list[tuple[int, ...]] = [(n,)]
     if n > 2 and depth != 1:
         k = min(depth or n, n.bit_length() + 1)
-        planner, m, layers = _planner(rule, 1 << (n - 1).bit_length()), n, []
+        planner, m, layers = _Planner(rule, 1 << (n - 1).bit_length()), n, []
         while m > 1:
             k -= 1
             layers.append(planner.first_layer(m, k))
@@ -71,6 +71,7 @@ def best_plan(n: int, depth: int | None, rule: Rule) -> Plan:
     return Plan(tuple(layers), tuple(sum(cost[b] for b in layer) for layer in layers))
 
 
+@lru_cache(maxsize=32)
 class _Planner:
     """The table T for up to `top` factors."""
 
@@ -118,6 +119,3 @@ class _Planner:
         many_high, high, odd, many_low, low = (int(array[aside, g]) for array in groups)
         sizes = [high] * many_high + [odd] + [low] * many_low + [int(self.aside[aside, 0])]
         return tuple(b for b in sizes if b)
-
-
-_planner = lru_cache(maxsize=32)(_Planner)

@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 from flint import arb, fmpq
 
-from ..formulas.sigma import Sigma
 from ..layers.weights import Weights
 from ..numbers.balls import precision
 from .base_points import STEPS, BasePoint, Exponents, located
@@ -65,20 +64,16 @@ class Proof:
     bits: int
     bound: arb
 
-    @property
-    def sigma(self) -> Sigma:
-        return self.circuit.sigma
-
     def exact_arithmetic(self) -> AbstractContextManager[None]:
         """A `with` block of extra bits, so that weights computed inside are rounded only once."""
         return precision(self.bits + GUARD)
 
     def is_about(self, net: Weights) -> bool:
         """Whether `net` is one smooth layer of just the neurons that were proved, in any order."""
-        p, widths = self.circuit.p, self.circuit.widths
-        if (net.activation, net.n, [net.neurons], net.outputs) != (self.sigma, p.n, widths, 1):
+        p, sigma, widths = self.circuit.p, self.circuit.sigma, self.circuit.widths
+        if (net.activation, net.n, [net.neurons], net.outputs) != (sigma, p.n, widths, 1):
             return False
-        if net.depth != 1 or self.sigma.is_relu or any(p.centre):
+        if net.depth != 1 or sigma.is_relu or any(p.centre):
             return False
         (W1, b1), (W2, b2) = net.layers
         with self.exact_arithmetic():
@@ -90,7 +85,7 @@ class Proof:
 
     def _neurons(self) -> tuple[list[list[arb]], arb]:
         """Each neuron's input weights, bias and output weight; and the output's bias."""
-        p, gates = self.circuit.p, list(self.circuit.layers[0])
+        p, sigma, gates = self.circuit.p, self.circuit.sigma, list(self.circuit.layers[0])
         neurons, bias = [], p.constant
         for coefficient, j in self.circuit.output:
             s, wires = self.settings[0][j], np.zeros((len(gates[j].inputs), p.n), object)
@@ -99,12 +94,12 @@ class Proof:
                     wires[i, source] = c * s.lam / s.stretch[i]
             for r, c in s.terms:
                 scale = coefficient * c * math.prod(map(pow, s.stretch, r))
-                scale /= s.lam ** sum(r) * self.sigma.derivative(sum(r), s.x0)
+                scale /= s.lam ** sum(r) * sigma.derivative(sum(r), s.x0)
                 for a, w in _stencil(s.kind, r):
                     if any(a):
                         neurons.append([*(a @ wires), s.x0, scale * w])
                     else:
-                        bias += scale * w * self.sigma.derivative(0, s.x0)
+                        bias += scale * w * sigma.derivative(0, s.x0)
         return neurons, bias
 
 

@@ -39,14 +39,17 @@ class ScaleSearch:
 
     def at(self, level: int, bits: int) -> Proof:
         """The bound at one level: each layer's errors, carried on to the next."""
-        circuit, form, scales, settings = self.circuit, Format(bits), dict[object, arb](), []
-        values = errors.held_inputs(circuit.p)
+        circuit, form = self.circuit, Format(bits)
+        values, settings = errors.held_inputs(circuit.p), []
+        scales: dict[object, arb] = {}
         for layer in circuit.layers:
-            done, jobs = {}, [_job(gate, values) for gate in layer]
-            for job, gate in dict(zip(jobs, layer, strict=True)).items():
-                given = GateInputs(gate, values, form)
+            first: dict[object, int] = {}  # like gates on like inputs are proved once
+            alike = [first.setdefault(_job(gate, values), j) for gate, j in layer.items()]
+            gates, done = list(layer), {}
+            for j in first.values():
+                gate, given = gates[j], GateInputs(gates[j], values, form)
                 if gate.kind == "folded":
-                    done[job] = errors.folded(given, level)
+                    done[j] = errors.folded(given, level)
                 elif base := best_base_point(circuit.sigma, gate.kind, gate.degrees):
                     series = errors.expand(base, gate.kind, gate.degrees)
                     # Gates that are nearly alike share a scale. Each is proved on its own inputs.
@@ -54,13 +57,13 @@ class ScaleSearch:
                     key = base, gate.kind, given.degree, given.terms, loss
                     if key not in scales:
                         scales[key] = _largest_scale(given, series, level)
-                    done[job] = errors.smooth(given, series, scales[key])
+                    done[j] = errors.smooth(given, series, scales[key])
                 else:
                     raise no_base_point(circuit.sigma, gate.kind, gate.degrees)
-                if not done[job][0].error.is_finite():
+                if not done[j][0].error.is_finite():
                     return Proof(circuit, [], bits, INFINITY)
-            values = [done[job][0] for job in jobs]
-            settings.append([done[job][1] for job in jobs])
+            values = [done[j][0] for j in alike]
+            settings.append([done[j][1] for j in alike])
         return Proof(circuit, settings, bits, errors.output_error(circuit, values, self.size, form))
 
     def with_enough_bits(self, eps: float) -> Proof:
@@ -131,7 +134,7 @@ class FoldSearch(ScaleSearch):
 
 
 def _job(gate: Gate, values: list[HeldValue]) -> object:
-    """Equal for like gates on like inputs, whose errors need be found only once."""
+    """All that a gate's errors depend on."""
     return gate.kind, gate.terms, *(tuple((c, values[j]) for c, j in y) for y in gate.inputs)
 
 
