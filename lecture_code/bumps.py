@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lecture_engine.arguments.sizes import check_hats, check_widths, checked_parts
-from lecture_engine.arguments.values import positive
+from lecture_engine.arguments.limits import amount, check_widths
+from lecture_engine.arguments.values import checked_parts, positive, whole
 from lecture_engine.fitting.coefficients import table
 from lecture_engine.layers.regions import Cell, linear_cells
 
@@ -63,7 +63,7 @@ def hat(n: int) -> Network:
     >>> hat(2)([0, 0.5, 0.5, 1], [0, 0.5, -0.25, 0])
     array([1.  , 0.5 , 0.25, 0.  ])
     """
-    check_hats(0, n)
+    n = whole("n", n, most=1000)
     above = largest(n)
     below = compose(above, affine(-np.eye(n)))
     return compose(largest(1), 1 - above - below)
@@ -71,7 +71,10 @@ def hat(n: int) -> Network:
 
 def grid(q: int, n: int = 1) -> np.ndarray:
     """The points v of {0, …, q}ⁿ, one to a row, in the order of the outputs of `hats`."""
-    check_hats(checked_parts(q), n)
+    phi = hat(n)
+    count = (checked_parts(q) + 1) ** phi.n
+    what = f"with q = {q:,} and n = {n}, the network of {amount(count)} hats"
+    check_widths(what, phi.n, [count * width for width in phi.widths], outputs=count)
     return np.array(list(product(range(q + 1), repeat=n)))
 
 

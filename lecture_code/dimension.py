@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lecture_engine.arguments.sizes import check_size, check_widths, generator
-from lecture_engine.arguments.values import checked_scale
+from lecture_engine.arguments.limits import check_widths
+from lecture_engine.arguments.values import check_size, checked_scale, generator
 
 from . import depth
 from .network import Network, compose

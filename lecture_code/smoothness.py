@@ -14,7 +14,6 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebfit, chebpts2, chebval
 from numpy.typing import ArrayLike
 
-from lecture_engine.arguments.sizes import check_ellipse, check_sizes, checked_signs
 from lecture_engine.arguments.values import positive, real, whole
 from lecture_engine.bounds.request import PrecisionError
 from lecture_engine.fitting.coefficients import (
@@ -32,6 +31,7 @@ from .polynomials import polynomial, stack
 from .products import product
 
 Target = Callable[..., Any]
+MAX_Q = {"jackson": (512, 64, 12), "mhaskar": (128, 16, 6), "yarotsky": (1000, 16, 4)}  # by n
 
 
 def damping(q: int) -> np.ndarray:
@@ -103,8 +103,10 @@ def message(signs: ArrayLike, r: int) -> Target:
     >>> message([1, -1], r=1)(np.array([-0.5, 0, 0.5]))
     array([ 0.25, -0.  , -0.25])
     """
-    s, r = checked_signs(signs), whole("r", r)
-    q = len(s)
+    s, r = np.array(signs), whole("r", r)
+    if not s.size or len(set(s.shape)) != 1 or not np.isin(s, [1, -1]).all():
+        raise ValueError(f"signs must be a q × … × q array of 1 and −1, not {signs!r:.60}")
+    s, q = s.astype(int), len(s)
 
     def f(*x: ArrayLike) -> np.ndarray:
         if len(x) != s.ndim:
@@ -153,3 +155,16 @@ def from_samples(e: Target, d: int, rho: float, M: float) -> tuple[float, float]
     peak = overshoot * abs(refine @ table(e, x)).max()
     lebesgue = overshoot * abs(refine).sum(axis=1).max()
     return peak, (1 + lebesgue) * 2 * M * float(rho) ** -d / (rho - 1)
+
+
+def check_sizes(method: str, q: int, r: int, n: int) -> None:
+    """Refuse what is not a positive whole number, or is past the limits of this method."""
+    whole("n", n, most=3)
+    whole("r", r, most=5)  # beyond this, rounding swamps the derivatives that we read from values
+    whole(f"for {method} in {n} input(s), q", q, most=MAX_Q[method][n - 1])
+
+
+def check_ellipse(d: int, rho: float, M: float) -> None:
+    whole("d", d, most=256)
+    if real("rho", rho) <= 1 or real("M", M) < 0:
+        raise ValueError(f"rho must be above 1 and M at least 0, not {rho} and {M}")

@@ -30,3 +30,9 @@ def broken_limit(n: int, widths: Sequence[int], degree: int = 1, outputs: int = 
     if (weights := sum(map(mul, [n, *widths], [*widths, outputs]))) > MAX_WEIGHTS:
         return f"this takes {weights:,} weights, and the limit is {MAX_WEIGHTS:,}"
     return ""
+
+
+def check_widths(what: str, n: int, widths: Sequence[int], outputs: int = 1) -> None:
+    """Refuse a network of n inputs and these hidden layers, if it would be too large."""
+    if fault := broken_limit(n, widths, outputs=outputs):
+        raise ValueError(f"{what} is past the limit: {fault}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .limits import MAX_BITS, MAX_FACTORS, MAX_FOLDS, R_RANGE, amount
+from .limits import MAX_BITS, MAX_FACTORS, MAX_FOLDS, MAX_NEURONS, MAX_WEIGHTS, R_RANGE, amount
 
 
 def real(name: str, value: Any) -> float:
@@ -88,3 +88,18 @@ def checked_folds(k: Any) -> int:
 
 def checked_depth(depth: int | None) -> int | None:
     return None if depth is None else whole("depth (unless None)", depth)
+
+
+def checked_parts(q: int, least: int = 1) -> int:
+    return whole("q", q, least, MAX_NEURONS)
+
+
+def generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng(whole("seed", seed, least=0))
+
+
+def check_size(n: int, most: int = MAX_WEIGHTS, **rows: int) -> None:
+    """Refuse more than `most` inputs, or a matrix of n columns with too many rows."""
+    n = whole("n", n, most=most)
+    for name, value in rows.items():
+        whole(f"for n = {n:,}, {name}", value, most=min(MAX_NEURONS, MAX_WEIGHTS // n))

@@ -174,13 +174,13 @@ def test_the_tail_covers_a_polynomial_that_vanishes_at_every_sample():
     [
         (lambda: smoothness.jackson(abs, 0), "q must be a whole number"),
         (lambda: smoothness.jackson(abs, 4, r=1.5), "r must be a whole number"),
-        (lambda: smoothness.jackson(abs, 10**9), "q up to 512"),
+        (lambda: smoothness.jackson(abs, 10**9), "q = 1,000,000,000 is past the limit of 512"),
         (lambda: smoothness.jackson("x", 4), "f must be a function"),
         (lambda: smoothness.jackson(np.log, 4), "NaN"),
-        (lambda: smoothness.mhaskar(abs, 4, n=4), "n up to 3"),
+        (lambda: smoothness.mhaskar(abs, 4, n=4), "n = 4 is past the limit of 3"),
         (lambda: smoothness.mhaskar(abs, 4, slack=0), "slack must be positive"),
-        (lambda: smoothness.yarotsky(np.hypot, 17, n=2), "q up to 16"),
-        (lambda: smoothness.yarotsky(abs, 4, r=6), "r up to 5"),
+        (lambda: smoothness.yarotsky(np.hypot, 17, n=2), "q = 17 is past the limit of 16"),
+        (lambda: smoothness.yarotsky(abs, 4, r=6), "r = 6 is past the limit of 5"),
         (lambda: smoothness.yarotsky(lambda x: 1 / x, 4), "infinite at x = 0"),
         (lambda: smoothness.yarotsky(np.sin, 4, 3, slack=1e-15), "larger slack"),
         (lambda: smoothness.message([1, 0], 1), "array of 1 and −1"),
@@ -190,7 +190,7 @@ def test_the_tail_covers_a_polynomial_that_vanishes_at_every_sample():
         (lambda: smoothness.cheating_bias([1], 0), "D must be a whole number"),
         (lambda: smoothness.from_samples(np.sin, 4, 1, 1), "rho must be above 1"),
         (lambda: smoothness.from_samples(np.sin, 4, 2, math.inf), "M must be a finite"),
-        (lambda: smoothness.from_samples(np.sin, 999, 2, 1), "d up to 256"),
+        (lambda: smoothness.from_samples(np.sin, 999, 2, 1), "d = 999 is past the limit of 256"),
     ],
 )
 def test_refusals(call, words):
