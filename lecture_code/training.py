@@ -104,9 +104,10 @@ def levenberg_marquardt(fit: Fit, theta: np.ndarray, mu: float = 1) -> Iterator[
     while mu < 1e30:
         B, h = A + mu * identity, 0 * theta
         with suppress(np.linalg.LinAlgError):  # μ may be lost in rounding
-            h = -np.linalg.solve(B, J.T @ r)
+            h = -np.linalg.solve(B, J.T @ r)  # then again, corrected for the bend
             h = -np.linalg.solve(B, J.T @ (fit.residuals(theta + h) - J @ h))
-        new = fit.residuals(trial := theta + h)
+        trial = theta + h
+        new = fit.residuals(trial)
         if new @ new < r @ r:  # better: take the step, and be bolder
             theta, r, J = trial, new, fit.jacobian(trial)
             A, mu = J.T @ J, max(mu / 3, 1e-30)

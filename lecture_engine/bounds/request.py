@@ -30,9 +30,9 @@ class PrecisionError(ValueError):
         self.best = best
 
 
-def tolerance_above(bound: float, spare: float = 1.001) -> float:
+def tolerance_above(bound: float, margin: float = 1.001) -> float:
     """A tolerance of two digits that is safely above `bound`, for a refusal to quote."""
-    return rounded_up(math.nextafter(spare * bound, math.inf))
+    return rounded_up(math.nextafter(margin * bound, math.inf))
 
 
 def read_polynomial(

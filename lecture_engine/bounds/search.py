@@ -47,7 +47,8 @@ class ScaleSearch:
             alike = [first.setdefault(_job(gate, values), j) for gate, j in layer.items()]
             gates, done = list(layer), {}
             for j in first.values():
-                gate, given = gates[j], GateInputs(gates[j], values, form)
+                gate = gates[j]
+                given = GateInputs(gate, values, form)
                 if gate.kind == "folded":
                     done[j] = errors.folded(given, level)
                 elif base := best_base_point(circuit.sigma, gate.kind, gate.degrees):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments.values import positive, whole
+from ..arguments.values import generator, positive, whole
 from ..bounds.request import PrecisionError, tolerance_above
 from ..formulas.sampling import Floats, from_box, grid
 from ..progress import progress
@@ -40,7 +40,7 @@ class NeuronSearch:
         self.target = target = widening.target
         if target.n not in WORK:
             raise ValueError(f"fewest takes at most 3 inputs, not {target.n}; approximate takes 6")
-        self.random = np.random.default_rng(whole("seed", seed, 0))
+        self.random = generator(seed)
         near_tips, tips = (from_box(X, target.box) for X in target.sharpest)
         spread = well_spread(target.n, TESTS[target.n])[1:]  # the first is a corner
         X = np.vstack([grid(np.linspace(-1, 1, 3), target.n), tips, spread, near_tips]).clip(-1, 1)
@@ -181,7 +181,7 @@ class NeuronSearch:
             return found
         if eps == self.eps:
             self.record = found.fit.neurons + 1
-        reach = tolerance_above(max(eps, found.error + self.target.rounding(found.fit)), spare=1.5)
+        reach = tolerance_above(max(eps, found.error + self.target.rounding(found.fit)), margin=1.5)
         return PrecisionError(
             f"no network was proved within eps={self.eps:g} once its own rounding is counted: "
             f"take eps={reach:g}, or call approximate, which proves the exact network only",

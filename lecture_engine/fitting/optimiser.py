@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.boxes import Box
-from ..arguments.values import whole
+from ..arguments.values import generator, whole
 from ..formulas.formulas import box_of
 from ..formulas.sampling import Floats, Sampled, into_box, on_points
 from ..progress import progress
@@ -58,7 +58,7 @@ def training_set(
     usual, most = max(200, 50 * len(box) ** 2, 4 * weights), MAX_VALUES // sum(sizes)
     points = min(usual, 10_000, most) if points is None else whole("points", points, 1, most)
 
-    random = np.random.default_rng(whole("seed", seed, 0))
+    random = generator(seed)
     # Each input takes the Chebyshev points in an order of its own: errors gather at the edges.
     X = np.column_stack([random.permutation(np.cos(np.linspace(0, np.pi, points))) for _ in box])
     return TrainingSet(on_points(f, len(box), finite=True), box, X, random, sizes)

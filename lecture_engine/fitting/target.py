@@ -44,7 +44,7 @@ class Assessment(NamedTuple):
             return self if self.bound and self.bound < share * eps else self._replace(bound=None)
         if self.needs == math.inf:
             raise PrecisionError(f"no eps is within reach: {limit} overflow, or cannot be bounded")
-        reach = tolerance_above(self.needs / share, spare=1.01)
+        reach = tolerance_above(self.needs / share, margin=1.01)
         raise PrecisionError(
             f"eps={eps:g} is too fine for {limit}: the best within reach is eps={reach:g}, and "
             f"the error is worst near {describe(self.where)}. Look there for a jump, a pole or "

@@ -34,7 +34,8 @@ def one_above_another(maps: Sequence[Map]) -> Map:
 
 def block_diagonal(maps: Sequence[Map]) -> Map:
     """The map (x₁, x₂, …) ↦ (W₁x₁ + b₁, W₂x₂ + b₂, …)."""
-    (matrices, b), i, j = _gathered(maps), 0, 0
+    matrices, b = _gathered(maps)
+    i = j = 0  # the row and the column at which the next block starts
     if b.dtype == object:
         rows: list[dict] = []
         for W in matrices:
