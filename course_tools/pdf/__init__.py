@@ -3,20 +3,20 @@
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from course_tools.pdf import boxes, cover, fitting, layout
+from course_tools.pdf import book, boxes, cover, layout
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("config-inited", layout.configure, priority=950)
+    app.connect("config-inited", book.configure, priority=950)
     app.connect("doctree-resolved", _set_out, priority=950)
     return {"parallel_read_safe": True}
 
 
-def _set_out(app: Sphinx, book: nodes.document, root: str) -> None:
+def _set_out(app: Sphinx, doctree: nodes.document, root: str) -> None:
     if app.builder.format == "latex":
         cover.write_cover(app)
-        for docname, page in layout.arrange_chapters(app, book, root).items():
+        for docname, page in layout.arrange_chapters(app, doctree, root).items():
             boxes.move_answers(page)
-            fitting.keep_code_whole(page)
-            fitting.fit_tables(page)
+            layout.keep_code_whole(page)
+            layout.fit_tables(page)
             boxes.set_boxes(app, page, docname)

@@ -1,10 +1,21 @@
-"""Typeset the whole book with XeLaTeX."""
+"""Typeset the whole book with XeLaTeX: the settings of Sphinx's LaTeX, and the runs of TeX."""
 
 import re
 import subprocess
 from pathlib import Path
 
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
 TEX_FILE = "book.tex"
+FONTS = r"""
+\usepackage{mathpazo}
+\defaultfontfeatures[texgyrepagella, texgyreheros]{Extension=.otf, UprightFont=*-regular,
+  ItalicFont=*-italic, BoldFont=*-bold, BoldItalicFont=*-bolditalic}
+\setmainfont{texgyrepagella}
+\setsansfont{texgyreheros}[Scale=MatchLowercase]
+\setmonofont{DejaVu Sans Mono}[Scale=0.82]
+"""
 DEBIAN_PACKAGES = (
     "texlive-xetex texlive-latex-extra texlive-fonts-recommended "
     "tex-gyre fonts-texgyre lmodern fonts-dejavu-core"
@@ -22,9 +33,28 @@ HOLES = re.compile(
 )
 
 
+def configure(app: Sphinx, config: Config) -> None:
+    config.latex_engine = "xelatex"
+    config.latex_documents = [(config.root_doc, TEX_FILE, "", "", "manual")]  # see cover.py
+    config.latex_domain_indices = False
+    config.latex_table_style = ["booktabs"]
+    config.latex_elements = {
+        "papersize": "a4paper",
+        "pointsize": "11pt",
+        "extraclassoptions": "oneside,openany",
+        "fontenc": r"\usepackage[no-math]{fontspec}\defaultfontfeatures[\rmfamily,\sffamily]{}",
+        "fontpkg": FONTS,
+        "fncychap": "",
+        "figure_align": "H",
+        "tableofcontents": r"\renewcommand{\contentsname}{Contents}\sphinxtableofcontents",
+        "makeindex": "",
+        "sphinxsetup": "hmargin=2.7cm, vmargin=2.7cm, iconpackage=none",
+        "preamble": Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8"),
+    }
+
+
 def typeset(folder: Path) -> Path:
     """Turn Sphinx's LaTeX in `folder` into a PDF. A TeX error or a dead reference is refused."""
-    (folder / "characters.tex").unlink(missing_ok=True)
     used = {c for path in folder.glob("*.tex") for c in path.read_text(encoding="utf-8")}
     foreign = sorted(c for c in used if ord(c) > 0x17F)
     declarations = "".join(rf"\newunicodechar{{{c}}}{{\anyfont{{{ord(c)}}}}}" for c in foreign)

@@ -16,10 +16,8 @@ def _box(box: nodes.Element, kind: str, docname: str, app: Sphinx) -> list[nodes
     title, *content = box.children
     heading = list(title.children)
     if "realtype" in box:  # a theorem's own title is only the words in brackets
-        digits = (
-            statement_numbers(app.env, docname).get(box["countertype"], {}).get(box["label"], ())
-        )
-        number = ".".join(map(str, digits))
+        numbers = statement_numbers(app.env, docname).get(box["countertype"], {})
+        number = ".".join(map(str, numbers.get(box["label"], ())))
         heading.insert(0, nodes.Text(f"{box['realtype'].title()} {number}".strip()))
     # sphinx-exercise refers to an exercise by a name that does not say which page it is on.
     labels = [f"{docname}:{name}" for name in box["ids"]] + [f"exercise:{box['label']}"]

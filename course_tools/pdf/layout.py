@@ -1,49 +1,18 @@
-"""The printed book's settings, and its division into parts and chapters."""
-
-from pathlib import Path
+"""The printed book's pages: its parts and chapters, and code and tables that fit the paper."""
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx.config import Config
 
 from course_tools.internals import chapter_number, escape_tex, thebibliography
-from course_tools.pdf.book import TEX_FILE
 
-FONTS = r"""
-\usepackage{mathpazo}
-\defaultfontfeatures[texgyrepagella, texgyreheros]{Extension=.otf, UprightFont=*-regular,
-  ItalicFont=*-italic, BoldFont=*-bold, BoldItalicFont=*-bolditalic}
-\setmainfont{texgyrepagella}
-\setsansfont{texgyreheros}[Scale=MatchLowercase]
-\setmonofont{DejaVu Sans Mono}[Scale=0.82]
-"""
+MOST_LINES = 36  # a page holds about 50; a longer listing may break
+COLUMNS = 84  # after which a line is continued on the next
+MOST_ROWS = 15  # a longer table may break
 
 
 def latex(source: str) -> nodes.raw:
     return nodes.raw("", source, format="latex")
-
-
-def configure(app: Sphinx, config: Config) -> None:
-    config.latex_engine = "xelatex"
-    config.latex_documents = [(config.root_doc, TEX_FILE, "", "", "manual")]  # see cover.py
-    config.latex_domain_indices = False
-    config.latex_use_xindy = False
-    config.latex_table_style = ["booktabs"]
-    config.latex_elements = {
-        "papersize": "a4paper",
-        "pointsize": "11pt",
-        "extraclassoptions": "oneside,openany",
-        "fontenc": r"\usepackage[no-math]{fontspec}\defaultfontfeatures[\rmfamily,\sffamily]{}",
-        "fontpkg": FONTS,
-        "fncychap": "",
-        "figure_align": "H",
-        "tableofcontents": r"\renewcommand{\contentsname}{Contents}\sphinxtableofcontents",
-        "makeindex": "",
-        "printindex": "",
-        "sphinxsetup": "hmargin=2.7cm, vmargin=2.7cm, iconpackage=none",
-        "preamble": Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8"),
-    }
 
 
 def _numbering(app: Sphinx, docname: str) -> nodes.raw:
@@ -88,3 +57,25 @@ def arrange_chapters(app: Sphinx, book: nodes.document, root: str) -> dict[str, 
             references.parent.remove(references)
             home += references
     return chapters
+
+
+def keep_code_whole(page: nodes.Element) -> None:
+    """Keep each short listing on one page, and each cell of them with what it shows."""
+    cells = [cell for cell in page.findall(nodes.container) if "cell" in cell["classes"]]
+    for block in [*cells, *page.findall(nodes.literal_block)]:
+        listings = (code.astext().splitlines() for code in block.findall(nodes.literal_block))
+        if all(sum(1 + len(line) // COLUMNS for line in one) <= MOST_LINES for one in listings):
+            whole = [latex(r"\begin{together}"), block, latex(r"\end{together}")]
+            block.parent.replace(block, whole)
+
+
+def fit_tables(page: nodes.Element) -> None:
+    for table in page.findall(nodes.table):
+        rows = list(table.findall(nodes.row))
+        for empty in [words for words in table.findall(nodes.paragraph) if not words.children]:
+            empty.parent.remove(empty)  # it would take two lines
+        if len(rows) > MOST_ROWS and isinstance(table.parent, nodes.section):
+            # A table that may break wraps its lines only if it is given its columns' widths.
+            table["classes"] += ["longtable", "colwidths-given"]
+            for column, *cells in zip(table.findall(nodes.colspec), *rows, strict=False):
+                column["colwidth"] = round(max(len(cell.astext()) for cell in cells) ** 0.6) or 1
