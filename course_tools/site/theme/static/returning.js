@@ -13,16 +13,14 @@ addEventListener("DOMContentLoaded", async () => {
     const place = { open: folds.map((fold) => fold.open), count: blocks.length, block, top: blocks[block] && top(blocks[block]) };
     try { sessionStorage.setItem(key(), JSON.stringify(place)); } catch {}
   }
-  function remembered() {
-    try { return JSON.parse(sessionStorage.getItem(key())); } catch {}
-  }
   function openTarget() {
     document.getElementById(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
   }
 
   addEventListener("hashchange", openTarget);
   addEventListener("pagehide", remember);
-  const before = returned && remembered();
+  let before;
+  try { before = returned && JSON.parse(sessionStorage.getItem(key())); } catch {}
   if (before?.count !== blocks.length) return openTarget();
   folds.forEach((fold, i) => { fold.open ||= before.open[i]; });
 
