@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _call(function: str, folder: Path | None = None, **options: Any) -> int | None:
-    """The function is imported only now, so that `--help` is quick and `--course` takes effect."""
+    """Call the function. It is imported late, so `--help` is quick and `--course` takes effect."""
     if folder:
         options["course"] = folder
     if function.startswith("grading"):

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from course_tools.exams.papers import Table
-from course_tools.files import mathjax_folder, package_folder, write_whole
+from course_tools.files import mathjax_folder, write_whole
 from course_tools.site.look import FONTS, MATHJAX_SCRIPT
 from course_tools.slides.browser import chromium
 
@@ -21,10 +21,9 @@ def _tex(tex: str, options: Table) -> str:
     return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(tex))
 
 
+MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_tex)
 TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-TEMPLATES.filters["markdown"] = (
-    MarkdownIt("js-default").use(dollarmath_plugin, renderer=_tex).render
-)
+TEMPLATES.filters["markdown"] = MARKDOWN.render
 
 
 def print_missing(variants: dict[Path, Table]) -> None:
@@ -32,8 +31,7 @@ def print_missing(variants: dict[Path, Table]) -> None:
 
     A digest of the variant, its `code`, is in each PDF's title and at the foot of every page.
     """
-    fonts = {role: package_folder(name) / "files" / file for role, (name, file) in FONTS.items()}
-    files = {"fonts": fonts, "mathjax": mathjax_folder() / MATHJAX_SCRIPT}
+    files = {"fonts": FONTS, "mathjax": mathjax_folder() / MATHJAX_SCRIPT}
     template, missing = TEMPLATES.get_template("paper.html"), {}
     for stem, variant in variants.items():
         code = sha256(repr(variant).encode()).hexdigest()[:8].upper()

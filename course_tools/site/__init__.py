@@ -36,7 +36,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", identity.read, priority=50)  # before the theme's options go
     app.connect("config-inited", look.configure, priority=100)
     app.connect("config-inited", execution.tie_cache_to_library)
-    app.connect("config-inited", downloads.settle_addresses)
+    app.connect("config-inited", downloads.check_addresses)
     app.connect("config-inited", pages.read_only_listed_pages, priority=950)  # _toc.yml is at 900
     app.connect("builder-inited", _start_site)
     app.connect("env-before-read-docs", execution.run_in_parallel)
@@ -62,7 +62,7 @@ def _start_site(app: Sphinx) -> None:
     if app.builder.name == "html":
         internals.switch_off_search(app)
         app.connect("env-updated", pages.remove_stale_files)
-        app.connect("env-updated", downloads.start_with_the_wheel)
+        app.connect("env-updated", downloads.add_wheel)
         app.connect("html-page-context", downloads.write_notebook, priority=600)
         app.connect("html-collect-pages", pages.further_pages)
         app.connect("build-finished", _finish_site)

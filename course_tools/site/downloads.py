@@ -16,16 +16,17 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 
 from course_tools.site.first_cell import LATEST
-from course_tools.site.notebooks import FOLDER, notebook_path, shown_cells, take_away
+from course_tools.site.notebooks import FOLDER, notebook_path, page_notebook, shown_cells
 from course_tools.site.wheel import DISTRIBUTION, wheel_in, write_wheel
 
 ZIP = f"{DISTRIBUTION}-notebooks.zip"
+COLAB, BINDER = "https://colab.research.google.com/github", "https://mybinder.org/v2/gh"
 _ADDRESS = re.compile(r"https?://[^\s/?#\"'<>\\]+(/[^\s?#\"'<>\\]*)?")
 _GITHUB_PAGES = re.compile(r"https://(?P<owner>[\w-]+)\.github\.io/(?:(?P<name>[\w.-]+)/)?")
 _REPOSITORY = re.compile(r"(?P<slug>[\w-]+/[\w.-]+)(?:/(?P<branch>[\w.-]+))?")
 
 
-def start_with_the_wheel(app: Sphinx, env: BuildEnvironment) -> None:
+def add_wheel(app: Sphinx, env: BuildEnvironment) -> None:
     folder = Path(app.outdir, FOLDER)
     wheel = write_wheel(folder, Path(app.srcdir), env.found_docs)
     (folder / LATEST).write_text(wheel.name, encoding="utf-8")
@@ -36,16 +37,19 @@ def write_notebook(
 ) -> None:
     if doctree is None:
         return
-    links = context.get("course_links", {})
+    links = {}
     if shown := shown_cells(doctree):
-        path = notebook_path(docname)
+        path = links["Download notebook"] = notebook_path(docname)
         Path(app.outdir, path).parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(take_away(app, docname, context["body"], shown), Path(app.outdir, path))
-        launches = _launch_links(app.config.course_published_repository, path)
-        links = {"Download notebook": path} | launches | links
+        nbformat.write(page_notebook(app, docname, context["body"], shown), Path(app.outdir, path))
+        slug, _, branch = app.config.course_published_repository.rpartition("/")
+        if slug:
+            links["Colab"] = f"{COLAB}/{slug}/blob/{branch}/{quote(path)}"
+            links["Binder"] = f"{BINDER}/{slug}/{branch}?labpath={quote(path, safe='')}"
     elif "offers_downloads" in app.env.metadata[docname]:
-        wheel = f"{FOLDER}/{wheel_in(Path(app.outdir, FOLDER)).name}"
-        links = {"All the notebooks (zip)": ZIP, "The library (wheel)": wheel} | links
+        links["All the notebooks (zip)"] = ZIP
+        links["The library (wheel)"] = f"{FOLDER}/{wheel_in(Path(app.outdir, FOLDER)).name}"
+    links |= context.get("course_links", {})
     if links:  # They stand in a row under the title, with those of the slides.
         row = app.builder.templates.render("links.html", context | {"course_links": links})
         context["body"] = context["body"].replace("</h1>", f"</h1>{row}", 1)
@@ -59,13 +63,7 @@ def write_zip(app: Sphinx) -> None:
 
 
 def published_repository(address: str, named: str) -> str:
-    """The public repository as owner/name/branch, or "" if there is none.
-
-    >>> published_repository("https://maths.github.io/depth/", "")
-    'maths/depth/main'
-    >>> published_repository("https://example.org/depth/", "")
-    ''
-    """
+    """The public repository as owner/name/branch, or "". An address on github.io implies one."""
     if not named and (pages := _GITHUB_PAGES.fullmatch(address)):
         named = f"{pages['owner']}/{pages['name'] or pages['owner'] + '.github.io'}"
     if not named:
@@ -77,18 +75,7 @@ def published_repository(address: str, named: str) -> str:
     return f"{parts['slug']}/{parts['branch'] or 'main'}"
 
 
-def _launch_links(repository: str, path: str) -> dict[str, str]:
-    """Links that open the notebook at `path` in the published repository, by their text."""
-    if not repository:
-        return {}
-    slug, branch = repository.rsplit("/", 1)
-    return {
-        "Colab": f"https://colab.research.google.com/github/{slug}/blob/{branch}/{quote(path)}",
-        "Binder": f"https://mybinder.org/v2/gh/{slug}/{branch}?labpath={quote(path, safe='')}",
-    }
-
-
-def settle_addresses(app: Sphinx, config: Config) -> None:
+def check_addresses(app: Sphinx, config: Config) -> None:
     address = (config.html_baseurl or "").strip()
     if address and not _ADDRESS.fullmatch(address):
         raise ConfigError(f"{address!r} is not an address such as https://example.org/course/")

@@ -23,10 +23,8 @@ COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 def prepare_kernels(root: Path) -> None:
     """Prefer a `lecture_code` in `root` to the installed one, here and in every kernel."""
-    if str(root) not in sys.path:
-        sys.path.insert(0, str(root))
-    inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, [str(root), *inherited])))
+    sys.path.insert(0, str(root))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.getenv("PYTHONPATH")]))
     os.environ["LECTURE_CODE_PATIENCE"] = "inf"  # a progress line on stderr would fail the build
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # each core has a kernel, or draws explorers, already

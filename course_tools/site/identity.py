@@ -49,13 +49,13 @@ def read(app: Sphinx, config: Config) -> None:
     shutil.rmtree(Path(app.outdir, PICTURES), ignore_errors=True)
     logo, options = _copied_picture(app, "logo", config.html_logo), config.html_theme_options
     identity = config.course_identity = Identity(
-        title=_words("title", config.html_title) or TITLE,
-        author=_words("author", config.author).removeprefix(JUPYTER_BOOKS_AUTHOR),
-        copyright=_words("copyright", config.copyright).removeprefix("©").strip(),
+        title=_plain_text("title", config.html_title) or TITLE,
+        author=_plain_text("author", config.author).removeprefix(JUPYTER_BOOKS_AUTHOR),
+        copyright=_plain_text("copyright", config.copyright).removeprefix("©").strip(),
         logo=logo,
         favicon=_copied_picture(app, "favicon", config.html_favicon) or logo or "_static/logo.svg",
-        announcement=_html("announcement", options.get("announcement")),
-        extra_footer=_html("extra_footer", options.get("extra_footer")),
+        announcement=_closed_html("announcement", options.get("announcement")),
+        extra_footer=_closed_html("extra_footer", options.get("extra_footer")),
     )
     # Sphinx refuses a year that is a number, or a list of authors.
     config.html_title = config.course_title = identity.title
@@ -64,17 +64,17 @@ def read(app: Sphinx, config: Config) -> None:
     config.html_context = {**config.html_context, "identity": identity}
 
 
-def _words(key: str, value: Any) -> str:
+def _plain_text(key: str, value: Any) -> str:
     if isinstance(value, dict):
         raise ConfigError(f"_config.yml: put the {key} in quotation marks, as it holds a colon")
     if isinstance(value, list):
-        return ", ".join(_words(key, item) for item in value)
+        return ", ".join(_plain_text(key, item) for item in value)
     return " ".join(str(value or "").split())
 
 
-def _html(key: str, value: Any) -> str:
-    """With every tag closed, so that it cannot swallow the page."""
-    return LexborHTMLParser(f"<body>{_words(key, value)}").css("body")[0].inner_html or ""
+def _closed_html(key: str, value: Any) -> str:
+    """The setting's HTML with every tag closed, so that it cannot swallow the page."""
+    return LexborHTMLParser(f"<body>{_plain_text(key, value)}").css("body")[0].inner_html or ""
 
 
 def _copied_picture(app: Sphinx, key: str, name: Any) -> str:

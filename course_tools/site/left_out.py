@@ -52,14 +52,12 @@ class PlainReferences(SphinxPostTransform):
 @cache
 def _names(root: Path, listed: frozenset[str]) -> dict[str, str]:
     """What to call each target that only the pages that are left out define."""
-    names: dict[str, str] = {}
-    kept: set[str] = set()
+    pages = {}
     for path in (path for pattern in PAGES for path in root.glob(pattern)):
         docname = path.relative_to(root).with_suffix("").as_posix()
-        targets = dict(_targets(docname, _markdown(path)))
-        names |= targets
-        kept |= set(targets if docname in listed else ())
-    return {target: name for target, name in names.items() if target not in kept}
+        pages[docname] = dict(_targets(docname, _markdown(path)))
+    kept = {target for docname in listed for target in pages.get(docname, ())}
+    return {target: page[target] for page in pages.values() for target in page.keys() - kept}
 
 
 def _markdown(path: Path) -> str:

@@ -18,9 +18,9 @@ from course_tools.files import mathjax_folder, package_folder
 THEME = Path(__file__).parent / "theme"
 MATHJAX_SCRIPT, MATHJAX_FONTS = "tex-chtml-full.js", "output/chtml/fonts/woff-v2"
 FONTS = {
-    "text": ("fontpkg_literata", "Literata[opsz,wght].ttf"),
-    "text-italic": ("fontpkg_literata", "Literata-Italic[opsz,wght].ttf"),
-    "labels": ("fontpkg_inter", "Inter[opsz,wght].ttf"),
+    "text": package_folder("fontpkg_literata") / "files/Literata[opsz,wght].ttf",
+    "text-italic": package_folder("fontpkg_literata") / "files/Literata-Italic[opsz,wght].ttf",
+    "labels": package_folder("fontpkg_inter") / "files/Inter[opsz,wght].ttf",
 }
 # Latin, Greek, punctuation, superscripts and subscripts, arrows and operators.
 LETTERS = [(0x20, 0x17F), (0x391, 0x3C9), (0x2010, 0x209F), (0x2190, 0x2193), (0x2200, 0x226F)]
@@ -50,11 +50,9 @@ def copy_assets(app: Sphinx) -> None:
     mathjax = mathjax_folder()
     shutil.copytree(mathjax / MATHJAX_FONTS, static / "mathjax" / MATHJAX_FONTS, dirs_exist_ok=True)
     shutil.copy(mathjax / MATHJAX_SCRIPT, static / "mathjax")
-    for role, (package, file) in FONTS.items():
-        folder, target = package_folder(package), static / "fonts" / f"{role}.woff"
-        shutil.copy(folder / "LICENSE", target.with_suffix(".licence.txt"))
-        if not target.exists():
-            _subset_font(folder / "files" / file, target)
+    for role, font in FONTS.items():
+        shutil.copy(font.parents[1] / "LICENSE", static / f"fonts/{role}.licence.txt")
+        _subset_font(font, static / f"fonts/{role}.woff")
 
 
 def _subset_font(source: Path, target: Path) -> None:

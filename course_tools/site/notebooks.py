@@ -34,12 +34,12 @@ def shown_cells(doctree: nodes.document) -> list[int]:
     return [box["cell_index"] for box in boxes if box.get("nb_element") == "cell_code"]
 
 
-def take_away(app: Sphinx, docname: str, body: str, shown: list[int]) -> NotebookNode:
+def page_notebook(app: Sphinx, docname: str, body: str, shown: list[int]) -> NotebookNode:
     """The notebook of a page, from its finished HTML and its `shown_cells`."""
     notebook = built_notebook(app, docname)
     address = app.config.html_baseurl
     install = first_cell(wheel_in(Path(app.outdir, FOLDER)), address and f"{address}{FOLDER}/")
-    if is_executed(app, docname):
+    if is_executed(app, docname):  # a chapter, and not a problem set
         cells = _chapter_cells(app, docname, body, [notebook.cells[i] for i in shown])
         for key in set(notebook.metadata) - {"kernelspec", "language_info"}:
             del notebook.metadata[key]

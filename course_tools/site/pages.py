@@ -25,7 +25,7 @@ def read_only_listed_pages(app: Sphinx, config: Config) -> None:
 
 
 def read_set_from_its_definition(app: Sphinx, docname: str, source: list[str]) -> None:
-    """So a mended problem reaches the site at once, and work left in its notebook never does."""
+    """Make a set's page from its Python file, so that work left in its notebook stays private."""
     # Imported late, when the build has put the course's own library on the path.
     from course_tools.problems.checking import checked_set
     from course_tools.problems.notebooks import notebook_text
@@ -44,25 +44,25 @@ def read_set_from_its_definition(app: Sphinx, docname: str, source: list[str]) -
 
 
 def drop_comments(app: Sphinx, doctree: nodes.document) -> None:
-    """An author's `<!-- note -->` is not for students, who can read a page's source."""
+    """Remove each `<!-- note -->`, since students can read a page's source."""
     for raw in doctree.findall(nodes.raw):
         raw[:] = [nodes.Text(re.sub(r"(?s)<!--.*?(-->|\Z)", "", raw.astext()))]
 
 
 def adopt_nodes(app: Sphinx, doctree: nodes.document) -> None:
-    """Those of `{eval-rst}` belong to another document, which would be saved with all it holds."""
+    """Tie each node to this document, or Sphinx would also save the one that `{eval-rst}` made."""
     for node in doctree.findall():
         node.document = doctree
 
 
 def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
-    """A new theorem in one chapter changes numbers in others, which Sphinx would not notice."""
+    """Have Sphinx write all pages, since a new theorem in one changes numbers in others."""
     print(f"Drawing the explorers and writing {len(env.found_docs)} pages", flush=True)
     return env.found_docs
 
 
 def number_each_page_from_one(app: Sphinx, env: BuildEnvironment) -> list[str]:
-    """Sphinx runs one count through all the pages that have no number, such as the laboratories."""
+    """Restart the counts on each page that has no number, such as a laboratory: Sphinx runs on."""
     for docname in env.found_docs:
         if not internals.chapter_number(env, docname):
             for numbers in internals.statement_numbers(env, docname).values():

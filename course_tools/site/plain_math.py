@@ -24,7 +24,7 @@ def plain_math(tex: str) -> str:
     >>> plain_math(r"\frac{\lambda^2 M_4}{12 |\sigma''(x_0)|} \le \varepsilon")
     '(λ²M₄)/(12|σ″(x₀)|) ≤ ε'
     >>> plain_math(r"\binom{n}{k} < 2^{n-1} \sqrt{\sin x}")
-    'C(n, k) < 2ⁿ⁻¹√(sin x)'
+    '(n choose k) < 2ⁿ⁻¹√(sin x)'
     """
     try:
         mathml = _CONVERTER.convert_with_local_state(_WRAPPING.sub("", tex), displaystyle=True)
@@ -39,10 +39,8 @@ def plain_math(tex: str) -> str:
 def _words(node: LexborNode) -> str:
     parts = [_words(child) for child in node.iter()]
     match node.tag, parts:
-        case "mrow", ["(", inner, ")"] if any(map(_is_binomial, node.iter())):
-            return f"C({inner})"
-        case "mfrac", [top, bottom] if _is_binomial(node):
-            return f"{top}, {bottom}"
+        case "mfrac", [top, bottom] if "linethickness" in node.attrs:  # a binomial has no bar
+            return f"{top} choose {bottom}"
         case "mfrac", [top, bottom]:
             return f"{_bracketed(top)}/{_bracketed(bottom)}"
         case "msqrt", _:
@@ -64,10 +62,6 @@ def _words(node: LexborNode) -> str:
         case _, []:
             return _symbol(node)
     return re.sub(r"\( +", "(", "".join(parts))
-
-
-def _is_binomial(node: LexborNode) -> bool:
-    return "linethickness" in node.attrs
 
 
 def _symbol(node: LexborNode) -> str:

@@ -16,7 +16,7 @@ HOSTS_FILES = {".git", ".gitattributes", ".gitignore", ".DS_Store", "CNAME", "LI
 SOURCES = ("_*.yml", "chapters/*.*", "exercises/*.*", "chapters/*/*.py", "exercises/sets/*.py")
 
 
-def publish(course: Path, target: Path, out: Path | None = None) -> None:
+def publish(course: Path, target: Path, out: Path | None) -> None:
     """Build the course, and make `target` an exact copy of its site."""
     target, out = target.resolve(), (out or course / "_build").resolve()
     if target.is_relative_to(out):
@@ -34,7 +34,11 @@ def publish(course: Path, target: Path, out: Path | None = None) -> None:
     }
     # Recorded first, so that a run that is interrupted can be repeated.
     _record(target, {*before, *files})
-    _remove(target, before - set(files))
+    for name in before - set(files):
+        if (path := (target / name).resolve()).is_relative_to(target):
+            path.unlink(missing_ok=True)
+            with suppress(OSError):  # the folder goes only if it is now empty
+                path.parent.rmdir()
     for name, content in files.items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).write_bytes(content)
@@ -79,11 +83,3 @@ def _record(target: Path, names: set[str]) -> None:
     target.mkdir(parents=True, exist_ok=True)
     record = {"format": FORMAT, "files": sorted(names)}
     write_whole(target / PUBLISHED, json.dumps(record, indent=0).encode())
-
-
-def _remove(target: Path, names: set[str]) -> None:
-    for name in names:
-        if (path := (target / name).resolve()).is_relative_to(target):
-            path.unlink(missing_ok=True)
-            with suppress(OSError):  # the folder goes only if it is now empty
-                path.parent.rmdir()

@@ -32,7 +32,11 @@ def read_check(text: str) -> tuple[str, list[Reply]]:
     question, *blocks = re.split(r"(?im)^(?=(?:Right|Wrong|Answer):)", text)
     if not blocks or not question.endswith("\n\n"):
         raise ValueError(f"write the question, a blank line, and then each {FORM}")
-    replies = list(map(_read_reply, blocks))
+    replies = []
+    for block in blocks:
+        if not (found := REPLY.fullmatch(block)):
+            raise ValueError(f"cannot read '{block.splitlines()[0]}': write {FORM}")
+        replies.append(Reply(found[1], found[2].strip(), " ".join(found[3].split())))
     right = [reply.kind for reply in replies if reply.kind != "Wrong"]
     if len(right) != 1:
         raise ValueError(f"exactly one line must start Right: or Answer:, but {len(right)} do")
@@ -42,12 +46,6 @@ def read_check(text: str) -> tuple[str, list[Reply]]:
     if len(set(values)) < len(values):
         raise ValueError("two of its answers are the same, or agree to two significant figures")
     return question, replies
-
-
-def _read_reply(block: str) -> Reply:
-    if not (found := REPLY.fullmatch(block)):
-        raise ValueError(f"cannot read '{block.splitlines()[0]}': write {FORM}")
-    return Reply(found[1], found[2].strip(), " ".join(found[3].split()))
 
 
 def _as_compared(number: str) -> float:

@@ -26,9 +26,8 @@ def write_wheel(folder: Path, root: Path, pages: Collection[str]) -> Path:
     shared_by_sets = FOLDER.glob("_[!_]*.py")
     places = {path: f"{SETS}/{path.name}" for path in (*released, *shared_by_sets)}
     places |= {path: f"lecture_code/explore/{path.name}" for path in figures.glob("[!.]*.py")}
-    places |= {
-        path: path.relative_to(engine.parent).as_posix() for path in engine.rglob("[!.]*.py")
-    }
+    modules = engine.rglob("[!.]*.py")
+    places |= {path: path.relative_to(engine.parent).as_posix() for path in modules}
     sources = [*library.rglob("*.py"), *places, *root.glob("_toc.yml")]
     edited = time.gmtime(max(path.stat().st_mtime for path in sources))
     project = {

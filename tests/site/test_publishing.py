@@ -109,6 +109,8 @@ def test_launch_links_never_lead_to_the_repository_with_the_solutions(toy, cours
 
 
 def test_the_published_repository():
+    assert published_repository("https://maths.github.io/depth/", "") == "maths/depth/main"
+    assert published_repository("https://example.org/depth/", "") == ""
     assert published_repository("https://maths.github.io/", "") == "maths/maths.github.io/main"
     assert published_repository("https://example.org/", "a/b/pages") == "a/b/pages"
     with pytest.raises(ConfigError, match="owner/name/branch"):
