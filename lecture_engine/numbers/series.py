@@ -31,16 +31,17 @@ def taylor(
 
 
 _remembered = lru_cache(maxsize=4096)(taylor)
+_proved_on_cells: Callable = lru_cache(maxsize=256)(lambda f, k: {})  # `taylor_sup`'s bounds
 
 
-def _at_least(f: OnBalls, x: arb, count: int, **options: Any) -> list[arb]:
-    """`taylor`, rounded up to one of a few lengths, so that one series serves many requests."""
-    return _remembered(f, x, min(1 << (count - 1).bit_length(), -(-count // 64) * 64), **options)
+def _usual_length(count: int) -> int:
+    """The next of a few lengths of series, so that one remembered series serves many requests."""
+    return min(1 << (count - 1).bit_length(), -(-count // 64) * 64)
 
 
 def derivative(f: OnBalls, r: int, x: arb, bits: int) -> arb:
     """f⁽ʳ⁾ at the midpoint of x, to all but 64 of these bits. What cannot be told from 0 is 0."""
-    ball = _at_least(f, x.mid(), r + 1, bits=bits)[r]
+    ball = _remembered(f, x.mid(), _usual_length(r + 1), bits)[r]
     if ball.rel_accuracy_bits() < bits - 64:  # nearly zero: look as far down as floats go
         ball = taylor(f, x.mid(), r + 1, bits + 1100)[r]
     with precision(bits):
@@ -49,23 +50,22 @@ def derivative(f: OnBalls, r: int, x: arb, bits: int) -> arb:
 
 def taylor_table(f: OnBalls, count: int) -> list[list[arb]]:
     """At least `count` Taylor coefficients at each point of `GRID`."""
-    return [_at_least(f, arb(x), count) for x in GRID]
+    return [_remembered(f, arb(x), _usual_length(count)) for x in GRID]
 
 
 def taylor_sup(f: OnBalls, k: int, x0: float, radius: arb, fine: bool = False) -> arb:
-    """An upper bound on |f⁽ᵏ⁾|/k! within `radius` of `x0`."""
-    return max((_sup_on_cell(f, k, cell) for cell in cells(x0, radius, fine)), default=INFINITY)
+    """An upper bound on |f⁽ᵏ⁾|/k! within `radius` of `x0`.
 
-
-@lru_cache(maxsize=2**17)
-def _sup_on_cell(f: OnBalls, k: int, cell: Cell) -> arb:
-    """Taylor's theorem for f⁽ᵏ⁾ about the centre. A bare ball would be too wide."""
-    (x, half), last = cell, k + 6 + k // 2
-    at_centre = _at_least(f, arb(x), last + 1, loss=1)
-    anywhere = _at_least(f, arb(x), last + 1, radius=half, loss=0)
-    terms = enumerate([*at_centre[k:last], anywhere[last]], start=k)
-    total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
-    return total.upper() if total.is_finite() else INFINITY
+    On each cell it is Taylor's theorem for f⁽ᵏ⁾ about the centre. A bare ball would be too wide.
+    """
+    proved, needed, last = _proved_on_cells(f, k), cells(x0, radius, fine), k + 6 + k // 2
+    for x, half in set(needed).difference(proved):
+        at_centre = _remembered(f, arb(x), _usual_length(last + 1), loss=1)
+        anywhere = _remembered(f, arb(x), _usual_length(last + 1), radius=half, loss=0)
+        terms = enumerate([*at_centre[k:last], anywhere[last]], start=k)
+        total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
+        proved[x, half] = total.upper() if total.is_finite() else INFINITY
+    return max((proved[cell] for cell in needed), default=INFINITY)
 
 
 @precision()
