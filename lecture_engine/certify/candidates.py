@@ -50,13 +50,13 @@ class Candidate:
     width: int  # the most numbers that are held at once for it
     named = (0, 0)  # how many errors keep a variable of their own: at a point, and on a cell
     bits = 53
-    cancellation = 0.0  # the bits that may be lost to it
+    cancellation = 0.0  # the bits that may be lost when large terms cancel
     shift = 0  # floats see the function divided by 2^shift
-    network: Weights | None = None
+    network: Weights | None = None  # None for a polynomial
     polydisc: Polydisc | None = None  # a bound on N, where floats can give none
-    first: Layer | None = None
+    first: Layer | None = None  # the first layer
     steepness: np.ndarray  # of each neuron of the first layer, in each input
-    functions: frozenset[str] | set[str] = frozenset()
+    functions: frozenset[str] | set[str] = frozenset()  # that the activation uses
     curved = True  # ReLUs are not: they are linear wherever they are analytic
     plain = True  # whether plain balls do as well as intervals at a point
 
@@ -107,7 +107,7 @@ class NetworkCandidate(Candidate):
         return y.with_errors_named(len(x.g), 0) if named else y
 
     def _worth_naming(self, box: Box) -> tuple[int, int]:
-        """How many errors to keep as variables, which can cancel: 0 unless a trial gains much."""
+        """How many errors to keep as variables, so that they can cancel: 0 if that gains little."""
         X = np.array([np.linspace(low, high, 6) for low, high in box])
         x, most = Form.at_points(X, 0 * X), min(self.neurons, MAX_NAMED)
         plain, self.named = self.run(x).r, (most, most)
@@ -140,7 +140,7 @@ class Chebyshev(Candidate):
         """T_(a+b) = 2 T_a T_b − T_(a−b) doubles the degree, so radii grow like r², not like 2ʳ."""
         low, high = (x.constant(end) for end in self.box[i])
         t = (x[[i]] + x[[i]] + -low + -high) * (high + -low).apply("reciprocal")
-        T = first = t.affine(_ONE_AND_T)
+        T = first = t.affine(Layer(np.array([[0.0], [1.0]]), np.array([1.0, 0.0])))  # 1 and t
         count, wanted = 2, self.c.shape[i]
         while count < wanted:
             count = min(2 * count - 1, wanted)
@@ -148,6 +148,3 @@ class Chebyshev(Candidate):
             product = T[r // 2] * T[r - r // 2]
             T = product + product + -first[r % 2]
         return T[:wanted]
-
-
-_ONE_AND_T = Layer(np.array([[0.0], [1.0]]), np.array([1.0, 0.0]))

@@ -18,7 +18,7 @@ from ..numbers.rounding import SUM_ROUNDINGS, TINY, UP, Format, conversion_error
 from .candidates import NetworkCandidate
 from .cells import Cells
 from .intervals import Interval
-from .reading import Reading
+from .reading import MAX_INPUTS, Reading
 from .search import BranchAndBound
 from .steps import run
 
@@ -68,23 +68,20 @@ class Certificate:
 
 def bracket_error(net: Weights, f: Any, box: Box, eps: float | None = None) -> Certificate:
     """Bracket sup |N − f| on the box. With `eps`, stop once it is known to be above or below."""
-    if limit := _limit_passed(net):
-        raise ValueError(f"certify takes at most {limit}; net.error(f) measures any network")
+    for what, count, most in [
+        ("inputs", net.n, MAX_INPUTS),
+        (f"neurons with {net.n} input(s)", net.neurons, MAX_NEURONS.get(net.n, 0)),
+        ("weights", sum(W.size for W, _ in net.layers), MAX_WEIGHTS),
+    ]:
+        if count > most:
+            limit = f"{most:,} {what}, not {count:,}"
+            raise ValueError(f"certify takes at most {limit}; net.error(f) measures any network")
     f = Reading(f, box)
     if f.simple.outputs != net.outputs:
         raise ValueError(f"f has {f.simple.outputs} output(s), but the network has {net.outputs}")
     found = BranchAndBound(NetworkCandidate(net, box), f, box, eps).run()
     where, rounding = tuple(found.where.tolist()), partial(rounding_allowance, net, box)
     return Certificate(found.lower, found.upper, where, found.note, rounding)
-
-
-def _limit_passed(net: Weights) -> str | None:
-    if net.n not in MAX_NEURONS:
-        return f"{max(MAX_NEURONS)} inputs, and this network has {net.n}"
-    if net.neurons > MAX_NEURONS[net.n]:
-        return f"{MAX_NEURONS[net.n]:,} neurons with {net.n} input(s), not {net.neurons:,}"
-    weights = sum(W.size for W, _ in net.layers)
-    return f"{MAX_WEIGHTS:,} weights, not {weights:,}" if weights > MAX_WEIGHTS else None
 
 
 def rounding_allowance(net: Weights, box: Box) -> float:

@@ -41,7 +41,7 @@ class Difference:
         self.cell_costs = net.cost * (5 + net.named[1] / 4), 100.0 * runs * len(f.steps)
 
     def cost(self, bits: int) -> float:
-        """Of one point."""
+        """The work of evaluating e at one point."""
         plain = self.net.cost + 20 * len(self.f.steps)
         if bits in FLOAT_TYPES:
             return plain * (1 if bits == 53 else 5) + self.net.cost * self.net.named[0] / 4

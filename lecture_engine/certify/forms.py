@@ -139,7 +139,7 @@ class Form:
     def with_errors_named(self, n: int, most: int) -> Self:
         """The same, with each neuron's ± r as a new variable t, so that it can cancel later.
 
-        Beside the n inputs it has at `most` this many variables: the oldest go back into r.
+        Beside the n inputs, it keeps no more than `most` variables: the oldest go back into r.
         """
         kept = max(n, len(self.g) - max(most - len(self.r), 0))
         r = (self.r + abs(self.g[n:kept]).sum(axis=0)) * UP

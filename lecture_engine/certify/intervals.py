@@ -32,7 +32,7 @@ class Layer:
         terms = int(used.sum(axis=1).max())
         self.block = math.isqrt(columns) if rows <= 8 and terms > 16 else 0
         self.roundings = (2 * self.block + 4 if self.block else terms + 1) + 4 * many_bits
-        self.up = (1 + gamma(columns + 8)) * UP
+        self.up = (1 + gamma(columns + 8)) * UP  # covers the rounding of a sum of radii
 
     def __call__(self, centre: np.ndarray, radius: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A ball that holds the image of a ball. Both have a column for each point."""
@@ -127,9 +127,9 @@ class Interval:
             return self._reciprocal()
         if name in ("sin", "cos"):
             return self._wave(name)
-        phi = ELEMENTARY[name]  # it is monotone
+        phi = ELEMENTARY[name]  # of the rest, erfc decreases and all the others increase
         low = np.maximum(self.low, 0) if name in ROOTS else self.low  # `Enclosure` is stricter
-        a, b = (self.high, low) if phi.falls else (low, self.high)
+        a, b = (self.high, low) if name == "erfc" else (low, self.high)
         return Interval.outwards(phi.value(a), phi.value(b), phi.error(low)).at_least(phi.least)
 
     def at_least(self, least: Any) -> "Interval":

@@ -86,10 +86,10 @@ class BranchAndBound(Bracket):
     def _seems_enough(self, X: np.ndarray) -> bool:
         """Whether rounding, as the bounds will magnify it, is small at these points."""
         if self.bits not in FLOAT_TYPES:
-            self.floor = _usual(self.look(X[:, :24], self.bits).sum(axis=0))
+            self.floor = _median(self.look(X[:, :24], self.bits).sum(axis=0))
             return True
         radii, self.float_bits = self.look(X, self.bits), self.bits
-        self.usual_rounding = _usual(radii)[:, None]
+        self.usual_rounding = _median(radii)[:, None]
         noise = np.sort(radii.sum(axis=0))[X.shape[1] * 3 // 4]
         noise *= 3**self.n if self.e.net.curved else 8
         costly = (self.e.cost(53) * 100**self.n > 1e7 or not self.e.net.curved) and not self.eps
@@ -97,7 +97,7 @@ class BranchAndBound(Bracket):
 
     def _branch_and_bound(self) -> None:
         if self.n == 1 and self.e.net.bits <= 53:  # start with cells that suit the usual neuron
-            reach = _usual(self.e.net.steepness[:, 0]) * np.ptp(self.box)
+            reach = _median(self.e.net.steepness[:, 0]) * np.ptp(self.box)
             self.open = self.open.split(np.ones((1, 1), bool), int(np.clip(reach, 4, 256)))
         batch = int(np.clip(2e7 / sum(self.e.cell_costs), 32, 512))
         while len(self.open) and not (self.refuted or self.out_of_work):
@@ -193,7 +193,7 @@ class BranchAndBound(Bracket):
         return cut.split(axes) + cells[turned].along(normal)
 
 
-def _usual(rows: np.ndarray) -> np.ndarray:
+def _median(rows: np.ndarray) -> np.ndarray:
     """Each row's median, or 0 if that is not finite. np.median takes long to load."""
     middle = np.sort(rows)[..., [(rows.shape[-1] - 1) // 2, rows.shape[-1] // 2]]
     return np.nan_to_num(middle.mean(axis=-1), posinf=0)

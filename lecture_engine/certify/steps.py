@@ -19,15 +19,19 @@ from ..formulas.recording import Operations, Recording, Tape
 from ..numbers.balls import exact
 
 # A value whose polynomial would be larger than this counts as a variable itself.
-MAX_TERMS, MAX_DEGREE, MAX_DEPTH = 16, 8, 32
+MAX_TERMS, MAX_DEGREE, MAX_BITS, MAX_DEPTH = 16, 8, 500, 32
 VARIABLES = fmpq_mpoly_ctx.get(("v", 64), "lex").gens()
 ONE = VARIABLES[0] ** 0
 
+OPERATORS: Operations = {"add": add, "multiply": mul, "negative": neg}
+ON_POLYNOMIALS: Operations = {
+    **OPERATORS,
+    "reciprocal": lambda p: ONE / p.leading_coefficient() if p.total_degree() == 0 else None,
+    "signed": lambda p, sign: p,
+}
 # Every kind of number in this folder has these methods, and `constant`, `affine` and indexing.
 METHODS: Operations = {
-    "add": add,
-    "multiply": mul,
-    "negative": neg,
+    **OPERATORS,
     "absolute": abs,
     "maximum": lambda y, z: y.maximum(z),
     "where": lambda test, y, z: test.select(y, z),
@@ -109,9 +113,10 @@ class Factors:
         step, p = tape.steps.get(index), None
         if isinstance(step, float) and (step == 0 or 1e-50 < abs(step) < 1e50):
             p = ONE * exact(step)
-        elif isinstance(step, tuple) and step[0] in _ARITHMETIC and depth < MAX_DEPTH:
-            p = _ARITHMETIC[step[0]](*(self._polynomial(tape, i, depth + 1) for i in step[1]))
-        if p is None or _too_large(p):
+        elif isinstance(step, tuple) and step[0] in ON_POLYNOMIALS and depth < MAX_DEPTH:
+            p = ON_POLYNOMIALS[step[0]](*(self._polynomial(tape, i, depth + 1) for i in step[1]))
+        bits = 0 if p is None else max((c.height_bits() for c in p.coeffs()), default=0)
+        if p is None or len(p) > MAX_TERMS or p.total_degree() > MAX_DEGREE or bits > MAX_BITS:
             p = VARIABLES[len(self.values)]
             self.values.append(index)
         return self.polynomials.setdefault(index, p)
@@ -125,17 +130,3 @@ class Factors:
             scale = [] if c == 1 and parts else [tape.fraction(int(c.p), int(c.q))]
             terms.append(reduce(mul, parts + scale))
         return reduce(add, terms)
-
-
-def _too_large(p: Any) -> bool:
-    bits = max((c.height_bits() for c in p.coeffs()), default=0)
-    return len(p) > MAX_TERMS or p.total_degree() > MAX_DEGREE or bits > 500
-
-
-_ARITHMETIC: dict[str, Any] = {
-    "add": add,
-    "multiply": mul,
-    "negative": neg,
-    "reciprocal": lambda p: ONE / p.leading_coefficient() if p.total_degree() == 0 else None,
-    "signed": lambda p, sign: p,
-}

@@ -96,7 +96,7 @@ class NeuronSearch:
         return spent < (3 if net.neurons < self.record else 5)
 
     def add(self, net: Projected) -> Projected:
-        fit, growing = self._afresh(net), net.neurons + 2 < self.record
+        fit, growing = self._on_new_examples(net), net.neurons + 2 < self.record
         widths = [len(A) for A in net.hidden]
         # Layers grow evenly, once the first has enough to tell them. Removal then finds the shape.
         narrowest = int(np.argmin(widths)) if widths[0] > self.target.n + 1 else 0
@@ -105,7 +105,7 @@ class NeuronSearch:
         return self._raced([self.trainer.fit(hidden, fit.examples) for hidden in starts], growing)
 
     def remove(self, net: Projected) -> Projected:
-        fit = self._afresh(net)
+        fit = self._on_new_examples(net)
         starts = [self.trainer.fit(hidden, fit.examples) for hidden in with_one_fewer(fit)]
         starts.sort(key=lambda one: one.rms * self.random.lognormal())  # so that each try differs
         return self._raced(starts[:4])
@@ -122,7 +122,7 @@ class NeuronSearch:
         else:
             odds = self.random.dirichlet(np.arange(depth, 0, -1))  # early layers tend to need more
             widths = 1 + self.random.multinomial(net.neurons + 2 * (turn == 1) - depth, odds)
-            new = self._from_scratch(list(widths), self._afresh(net).examples)
+            new = self._from_scratch(list(widths), self._on_new_examples(net).examples)
             new = self.remove(self.remove(new)) if turn == 1 else new
         set_a_record = self.record <= new.neurons
         return new if set_a_record or new.error * new.rms < net.error * net.rms else net
@@ -131,7 +131,7 @@ class NeuronSearch:
         starts = [self.chapter.all_new(widths, examples.X, self.random) for _ in range(4)]
         return self._raced([self.trainer.fit(hidden, examples) for hidden in starts])
 
-    def _afresh(self, net: Projected) -> Projected:
+    def _on_new_examples(self, net: Projected) -> Projected:
         weights = sum(A.size for A in net.hidden) + len(net.hidden[-1]) + self.target.n + 2
         return self.trainer.fit(net.hidden, self.pool.examples(weights, net.examples))
 
@@ -162,7 +162,7 @@ class NeuronSearch:
         return found
 
     def _assessed(self, net: Any, eps: float) -> Assessment:
-        """With a short proof, if it may be within `eps`. It `needs` its bound, if one is wanted."""
+        """Sample and briefly prove the error. If a bound is wanted, only that can meet `eps`."""
         target, seen = self.target, self.target.measure(net)
         if seen.error + (target.rounding(net) if self.needs_bound else 0) < eps:
             seen = target.prove(seen, eps, WORK[target.n])
@@ -170,7 +170,7 @@ class NeuronSearch:
         return seen._replace(needs=seen.bound or math.inf) if wanted else seen
 
     def _widened(self, eps: float) -> Assessment | PrecisionError:
-        """`approximate`'s network or refusal; or ours, if it lacks a bound that it should have."""
+        """`approximate`'s network, or a refusal: it has none, or a wanted bound is not proved."""
         try:
             found = self.widening.narrowest_within(eps)
         except PrecisionError as refusal:

@@ -1,4 +1,4 @@
-"""Hidden layers (W, b) of m neurons on [−1, 1]ⁿ, for where a row will not do; and sample points."""
+"""Hidden layers (W, b) of m neurons on [−1, 1]ⁿ, besides the chapter's `row`; and sample points."""
 
 from collections.abc import Callable
 from typing import Any
@@ -63,7 +63,7 @@ def _directions(n: int, count: int) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])[:, :n]
 
 
-def _towards(features: list[Feature], m: int, density: int = 1) -> tuple[Floats, Floats, Floats]:
+def _towards(features: list[Feature], m: int, density: int = 1) -> tuple[Floats, ...]:
     """Places on lines through each feature, with the line's direction and the slope for each."""
     n, share = len(features[0].tip), m // (3 * len(features))
     lines = _directions(n, 1 if n == 1 else 4 * max(1, round(share**0.5 / 4)))
@@ -80,8 +80,7 @@ def _towards(features: list[Feature], m: int, density: int = 1) -> tuple[Floats,
         for d in lines:
             places = tip + np.outer([*distances, *-distances], d)
             parts.append((places, np.broadcast_to(d, places.shape), np.tile(slopes, 2)))
-    places, directions, slopes = map(np.concatenate, zip(*parts, strict=True))
-    return places, directions, slopes
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def well_spread(n: int, count: int) -> Floats:

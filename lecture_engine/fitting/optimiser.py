@@ -71,8 +71,7 @@ def optimised(optimiser: Callable, fit: Any, theta: Floats, steps: int | None) -
     # A trial step may overflow, and is then not taken.
     with np.errstate(all="ignore"), progress("train") as show:
         if small:
-            path = optimiser(fit, theta)
-            for step, reached in enumerate(islice(path, steps), 1):
+            for step, reached in enumerate(islice(optimiser(fit, theta), steps), 1):
                 theta = reached
                 show(f"step {step:,} of {steps:,}")
             return theta

@@ -83,7 +83,7 @@ class Projected:
     So one penalty on long steps suits steep neurons and gentle ones.
     """
 
-    error = math.inf  # the largest that a test has found. It leaves better `examples` for a copy
+    error = math.inf  # the largest that a test has found. A test also replaces the `examples`
     mu = 1.0  # where the optimiser left its penalty on long steps, as a multiple of rms²
 
     def __init__(self, chapter: Chapter, hidden: Hidden, examples: Examples, ridge: float) -> None:

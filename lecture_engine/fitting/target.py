@@ -54,7 +54,7 @@ class Assessment(NamedTuple):
 
 
 class Target:
-    """f on its box."""
+    """f on its box, with its `formula` if it has one, and the means to assess a fit to it."""
 
     def __init__(self, f: Any, R: float | None, box: Any, n: int | None) -> None:
         self.box = box_of(f, R, box, n)
@@ -64,7 +64,7 @@ class Target:
         self._sample = on_points(f, n, count_outputs(f, self.box))
         self.rounding = cache(self._rounding)
         self.formula: Reading | None = None
-        self.abandoned = 0  # proofs
+        self.abandoned = 0  # how many proofs have run past their work limit
         self.work = 0.0  # spent on proofs, in roughly microseconds
         try:
             self.formula = Reading(f, self.box)
@@ -184,13 +184,10 @@ class Target:
 
 def lowest_degree(interpolate: Callable[[int], Any], target: Target, eps: float) -> Assessment:
     """The assessment of the first interpolant that is within ε/2 of f."""
-    eps, most = positive("eps", eps), MAX_DEGREE.get(target.n)
-    if most is None:
-        raise ValueError(
-            f"stone_weierstrass takes at most {max(MAX_DEGREE)} inputs, not n = {target.n}; "
-            "approximate takes more"
-        )
-    X = into_box(grid(np.cos(np.linspace(0, np.pi, 2 * most + 3)), target.n), target.box)
+    if (n := target.n) not in MAX_DEGREE:
+        raise ValueError(f"stone_weierstrass takes at most 3 inputs, not {n}; approximate takes 6")
+    eps, most = positive("eps", eps), MAX_DEGREE[n]
+    X = into_box(grid(np.cos(np.linspace(0, np.pi, 2 * most + 3)), n), target.box)
     y = target.values(X)
     fits = (interpolate(d) for d in range(most + 1) if d <= 64 or d % 8 == 0)
     best = target.first_within(((rough_error(p, X, y, 1), p) for p in fits), eps / 2)

@@ -133,10 +133,8 @@ class Widening:
                     continue
                 yield from (trial[:2] for trial in ranked[:2])
                 rough, net, _ = ranked[0]
-                matters = (
-                    penalty * np.linalg.norm(net.layers[1][0]) > rough / 30 or not self.familiar
-                )
-                if least < penalty and matters:
+                penalised = penalty * np.linalg.norm(net.layers[1][0])  # what small weights cost
+                if least < penalty and (penalised > rough / 30 or not self.familiar):
                     loose = self._ranked(designs, m, samples, least)
                     yield from (trial[:2] for trial in loose[:1] if trial[0] < rough)
                     ranked = loose[:1] + ranked

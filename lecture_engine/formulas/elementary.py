@@ -32,7 +32,6 @@ class Elementary:
     gentle: bool = False  # whether |φ″| ≤ 1 on the whole real line
     least: float = -math.inf  # of its values
     library_calls: int = 1
-    falls: bool = False  # whether it decreases
 
     def error(self, z: np.ndarray) -> float:
         """The relative error of `value(z)`."""
@@ -88,9 +87,7 @@ ELEMENTARY = {
     "sqrt": Elementary(
         np.sqrt, lambda z: 0.5 / np.sqrt(z), lambda c, s: _right_gap(c, s) ** -1.5 / 4, least=0
     ),
-    "reciprocal": Elementary(
-        lambda z: 1 / z, lambda z: -(z**-2), lambda c, s: 2 * _gap(c, s) ** -3
-    ),
+    "reciprocal": Elementary(np.reciprocal, lambda z: -(z**-2), lambda c, s: 2 * _gap(c, s) ** -3),
     "sin": Elementary(np.sin, np.cos, lambda c, s: np.cosh(s), gentle=True),
     "cos": Elementary(np.cos, lambda z: -np.sin(z), lambda c, s: np.cosh(s), gentle=True),
     "tanh": Elementary(np.tanh, lambda z: 1 / np.cosh(z) ** 2, _tanh_bend, gentle=True),
@@ -104,12 +101,7 @@ ELEMENTARY = {
     ),
     "erf": Elementary(_from_math(math.erf), _erf_slope, _erf_bend, True, library_calls=2),
     "erfc": Elementary(
-        _from_math(math.erfc),
-        lambda z: -_erf_slope(z),
-        _erf_bend,
-        least=0,
-        library_calls=2,
-        falls=True,
+        _from_math(math.erfc), lambda z: -_erf_slope(z), _erf_bend, least=0, library_calls=2
     ),
     "expit": Elementary(
         lambda z: np.exp(np.minimum(z, 0)) / (1 + np.exp(-abs(z))),
@@ -152,7 +144,7 @@ WITH_CORNERS = ON_BALLS | {"maximum": arb.max, "minimum": arb.min, "absolute": a
 
 
 def stand_in(name: str) -> Callable[[Any], Any]:
-    """Our slower version of a function of SciPy's."""
+    """Our slower version of SciPy's function of this name, for where SciPy is not installed."""
 
     def function(z: Any) -> Any:
         if not isinstance(z, np.ndarray) and hasattr(z, "__array_ufunc__"):

@@ -15,23 +15,18 @@ Powers = tuple[tuple[int, int], ...]  # (input number, exponent), for the inputs
 DIGITS = 400  # of an irrational coefficient, such as π
 
 
-def read_terms(p: Any, variables: Sequence[Any] | None) -> tuple[int, dict[Powers, fmpq]]:
+def read_terms(p: Any, variables: Any) -> tuple[int, dict[Powers, fmpq]]:
     """The number of inputs, and the non-zero terms, of an expression, a number or a mapping."""
-    if variables is not None:
-        variables = _in_order(variables)
+    if isinstance(variables, Set):
+        raise ValueError("variables sets the order of the inputs, so it must be a list, not a set")
+    if isinstance(variables, str):  # names, as in "x y"
+        variables = variables.replace(",", " ").split()
+    elif variables is not None:
+        variables = list(variables) if isinstance(variables, Iterable) else [variables]
     n, table = (_from_mapping if isinstance(p, Mapping) else _from_expression)(p, variables)
     terms = {tuple((i, int(k)) for i, k in enumerate(r) if k): c for r, c in table.items() if c}
     _check_size(len(terms), max((sum(k for _, k in powers) for powers in terms), default=0))
     return checked_factors(n), terms
-
-
-def _in_order(variables: Any) -> list[Any]:
-    """A list, from a sequence, one symbol, or names in one string: "x y"."""
-    if isinstance(variables, Set):
-        raise ValueError("variables sets the order of the inputs, so it must be a list, not a set")
-    if isinstance(variables, str):
-        return variables.replace(",", " ").split()
-    return list(variables) if isinstance(variables, Iterable) else [variables]
 
 
 def _check_size(terms: int, degree: int) -> None:
@@ -101,9 +96,8 @@ def _from_expression(p: Any, variables: Sequence[Any] | None) -> tuple[int, dict
         if part.is_Mul:
             product = ring.constant(1)
             for factor in map(multiplied_out, part.args):
-                check(
-                    len(product) * len(factor), int(product.total_degree() + factor.total_degree())
-                )
+                degree = int(product.total_degree() + factor.total_degree())
+                check(len(product) * len(factor), degree)
                 product *= factor
             return product
         if part.is_Pow and part.exp.is_Number and part.exp >= 0 and (part.exp % 1).is_zero:

@@ -18,11 +18,7 @@ Sampled = Callable[[Floats], Floats]  # from (points, n) to (points,), or to (po
 
 
 def describe(point: Floats | Sequence[float]) -> str:
-    """A point as a message shows it.
-
-    >>> describe(np.array([0.5, -1.0]))
-    'x = (0.5, -1)'
-    """
+    """A point as a message shows it, such as "x = (0.5, -1)"."""
     digits = [5 + len(f"{abs(x):.0f}") if abs(x) < 1e11 else 6 for x in point[:6]]
     shown = ", ".join([*map("{:.{}g}".format, point, digits)] + ["…"] * (len(point) > 6))
     return f"x = {shown}" if len(point) == 1 else f"x = ({shown})"

@@ -61,6 +61,7 @@ def test_every_way_of_giving_several_outputs(f, points):
 
 
 def test_a_point_far_from_zero_keeps_its_fraction():
+    assert describe(np.array([0.5, -1.0])) == "x = (0.5, -1)"
     assert describe(np.array([1000002.25, 1 / 3])) == "x = (1000002.25, 0.333333)"
 
 
