@@ -4,7 +4,9 @@ import math
 from typing import Any
 
 from lecture_engine.arguments.values import positive
-from lecture_engine.certify import Certificate, NotAFormula, Singularity, bracket_error
+from lecture_engine.certify.bracket import Singularity
+from lecture_engine.certify.certificate import Certificate, bracket_error
+from lecture_engine.formulas.recording import NotAFormula
 from lecture_engine.layers.blocks import lost_in_subtracting
 from lecture_engine.layers.weights import as_arrays
 

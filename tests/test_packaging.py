@@ -76,7 +76,7 @@ def test_the_engine_works_with_the_helper_out_of_reach():
         import sys
         sys.modules["lecture_code"] = None
         import numpy as np
-        from lecture_engine.certify import bracket_error
+        from lecture_engine.certify.certificate import bracket_error
         from lecture_engine.formulas.sigma import Sigma
         from lecture_engine.layers.weights import Weights
         neuron = Weights([(np.ones((1, 1)), np.zeros(1))] * 2, Sigma("sine", np.sin), 53)

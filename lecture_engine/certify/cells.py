@@ -8,8 +8,7 @@ import numpy as np
 
 from ..arguments.boxes import Box
 from .forms import Enclosure, Form
-from .intervals import Interval
-from .precise import FLOAT_TYPES
+from .intervals import FLOAT_TYPES, Interval
 
 
 def scattered(box: Box) -> np.ndarray:
@@ -112,8 +111,6 @@ class Cells:
             cuts = np.minimum(low + (high - low) * (k / pieces), high)
             low[inner] = high[inner - 1] = cuts[inner]  # neighbours share the very same float
         keep = cells.upright
-        if keep.all():
-            return cells
         x = cells[~keep].inputs()
         keep[~keep] = (x.low <= x.high).all(axis=0)  # the others lie outside the box
         return cells[keep]

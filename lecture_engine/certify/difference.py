@@ -16,7 +16,7 @@ from .branches import at_points, enclose
 from .candidates import Candidate
 from .cells import Cells
 from .forms import Enclosure, Form
-from .precise import FLOAT_TYPES, exactly
+from .intervals import FLOAT_TYPES, exactly
 
 BLOCK = 2**14  # numbers in one array, so that the arrays stay in the cache
 NETWORK, TARGET = 0, 1  # the two sides of the difference

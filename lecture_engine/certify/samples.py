@@ -14,8 +14,7 @@ from ..numbers.rounding import TINY, UP, U
 from .cells import Cells
 from .difference import NETWORK, TARGET, Difference
 from .forms import Disc
-from .intervals import Interval
-from .precise import FLOAT_TYPES, exactly
+from .intervals import FLOAT_TYPES, Interval, exactly
 
 DEGREES = (1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128, 192, 256)
 MAX_DEGREE = {1: 48, 2: 40, 3: 16}  # for each number of inputs

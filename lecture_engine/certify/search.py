@@ -16,8 +16,8 @@ from .bracket import Bracket, MaybeSingular, Singularity, singularity
 from .candidates import Candidate
 from .cells import Cells, scattered
 from .difference import NETWORK, TARGET, Difference, FirstOrder
+from .intervals import FLOAT_TYPES, long_double_works
 from .polydisc import find_polydisc
-from .precise import FLOAT_TYPES, long_double_works
 from .reading import Reading
 from .samples import Sampling, can_be_sampled
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from ..arguments.values import positive
 from ..bounds.request import PrecisionError, tolerance_above
-from ..certify import NotAFormula, Singularity
+from ..certify.bracket import Singularity
 from ..certify.candidates import Chebyshev, NetworkCandidate
 from ..certify.certificate import rounding_allowance
 from ..certify.reading import Reading
 from ..certify.search import BranchAndBound
 from ..formulas.formulas import box_of, count_outputs
+from ..formulas.recording import NotAFormula
 from ..formulas.sampling import Floats, describe, grid, into_box, on_points, worst_point
 from .features import close_in
 from .interpolant import Interpolant

@@ -42,7 +42,6 @@ class Widening:
         self.row, self.solve, self.target, self.bits = row, solve, target, int(bits)
         self.sigma, self.familiar = sigma, sigma.built_in and sigma.name in SQUEEZE
         self.corners = [Feature(tip, 0) for tip in from_box(target.sharpest[1], target.box)]
-        self.features: list[Feature] = []
 
     def narrowest_within(self, eps: float) -> Assessment:
         # Narrow fits are quick, and in one input they already show most features.

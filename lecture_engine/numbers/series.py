@@ -31,7 +31,6 @@ def taylor(
 
 
 _remembered = lru_cache(maxsize=4096)(taylor)
-_proved_on_cells: Callable = lru_cache(maxsize=256)(lambda f, k: {})  # `taylor_sup`'s bounds
 
 
 def _usual_length(count: int) -> int:
@@ -66,6 +65,12 @@ def taylor_sup(f: OnBalls, k: int, x0: float, radius: arb, fine: bool = False) -
         total = arb_poly([abs(c) * math.comb(j, k) for j, c in terms])(arb(half))
         proved[x, half] = total.upper() if total.is_finite() else INFINITY
     return max((proved[cell] for cell in needed), default=INFINITY)
+
+
+@lru_cache(maxsize=256)
+def _proved_on_cells(f: OnBalls, k: int) -> dict[Cell, arb]:
+    """Where `taylor_sup` keeps its bounds."""
+    return {}
 
 
 @precision()

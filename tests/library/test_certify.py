@@ -17,11 +17,12 @@ from hypothesis import strategies as st
 
 import lecture_code as lc
 from lecture_engine import progress
-from lecture_engine.certify import Singularity, search
+from lecture_engine.certify import search
+from lecture_engine.certify.bracket import Singularity
 from lecture_engine.certify.candidates import Chebyshev
 from lecture_engine.certify.cells import Cells
+from lecture_engine.certify.intervals import long_double_works
 from lecture_engine.certify.polydisc import find_polydisc
-from lecture_engine.certify.precise import long_double_works
 from lecture_engine.certify.reading import Reading
 from lecture_engine.formulas.recording import NotAFormula
 

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from lecture_engine.certify.branches import enclose
 from lecture_engine.certify.cells import Cells
 from lecture_engine.certify.forms import Disc, Form
-from lecture_engine.certify.intervals import Interval, Layer
-from lecture_engine.certify.precise import Balls, long_double_works
+from lecture_engine.certify.intervals import Balls, Interval, Layer, long_double_works
 from lecture_engine.certify.samples import DEGREES, analytic_tails, grid
 from lecture_engine.certify.steps import simplified
 from lecture_engine.formulas.elementary import ELEMENTARY, FLOAT64_ONLY
