@@ -1,5 +1,7 @@
 """Each kind of number that `certify` computes with must hold the value that mpmath finds."""
 
+from fractions import Fraction
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -7,11 +9,14 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import lecture_code as lc
 from lecture_engine.certify.branches import enclose
+from lecture_engine.certify.candidates import NetworkCandidate
 from lecture_engine.certify.cells import Cells
+from lecture_engine.certify.difference import Difference
 from lecture_engine.certify.forms import Disc, Form
 from lecture_engine.certify.intervals import Balls, Interval, Layer, long_double_works
-from lecture_engine.certify.samples import DEGREES, analytic_tails, grid
+from lecture_engine.certify.samples import DEGREES, _on_line, analytic_tails, grid
 from lecture_engine.certify.steps import simplified
 from lecture_engine.formulas.elementary import ELEMENTARY, FLOAT64_ONLY
 from lecture_engine.formulas.formulas import Formula
@@ -189,6 +194,33 @@ def test_the_grid_holds_the_chebyshev_points_of_each_cell(bits):
         )
         error = abs(x - exact(found[i, [column]]))
         assert error <= radius[i, column] < 2.0 ** (4 - bits) * (1, 1e6)[i]
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(ends=st.lists(st.floats(-1e30, 1e30), min_size=2, max_size=2, unique=True))
+def test_the_grid_reaches_both_ends_of_a_cell(ends):
+    low, high = sorted(ends)
+    centre, half = (Fraction(part.item()) for part in Cells.whole([(low, high)]).ball())
+    assert centre - half <= low and high <= centre + half
+
+
+@pytest.mark.parametrize("bits", [150, 53, 64][: 1 + len(TYPES)])
+def test_samples_of_the_error_count_every_rounding(bits):
+    """N, f and the line are all near 1000, so rounding is most of what is left of N − f."""
+    box, points = ((0.1, 0.7),), grid(6, 1)
+    net = lc.Network([([[1e-9]], [0.3]), ([[1e3]], [1e3 - 1e3 * np.tanh(0.3)])], "tanh")
+    f, cells = simplified(lambda x: 1e3 + np.sin(x) / 2**20, 1), Cells.whole(box)
+    e, (centre, half) = Difference(NetworkCandidate(net._weights, box), f), cells.ball()
+    with precision(bits):
+        x = points.on(cells, bits)
+        from_f = e.network_minus(*e.f_at(x), x, bits)
+        from_line = e.network_minus(*_on_line(np.array([[[1e3], [1e-7]]]), points.t), x, bits)
+    for j in range(7):
+        t = mp.cospi(mp.mpf(j) / 6)
+        x = exact(centre) + exact(half) * t
+        N = 1e3 * mp.tanh(1e-9 * x + 0.3) + exact(net.layers[1][1])
+        for y, (found, radii) in [(1e3 + mp.sin(x) / 2**20, from_f), (1e3 + 1e-7 * t, from_line)]:
+            assert abs(N - y - found[0, j]) <= radii[:, 0, j].sum() < 1e-11
 
 
 @pytest.mark.parametrize("d", [1, 2, 6, 16, 48])
