@@ -11,10 +11,9 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, arb_series
 
-from ..formulas.sigma import Sigma
+from ..formulas.sigma import GRID, Sigma, taylor, taylor_table
 from ..numbers.balls import BITS, coefficients, precision
 from ..numbers.rounding import SUM_ROUNDINGS, library_error
-from ..numbers.series import GRID, taylor, taylor_table, zeros
 
 Exponents = tuple[int, ...]
 
@@ -105,7 +104,7 @@ def best_base_point(sigma: Sigma, kind: str, degrees: tuple[int, ...]) -> BasePo
     if kind != "half":
         rows.update(zip(GRID, taylor_table(sigma.on_balls, count), strict=True))
     if kind != "classic" or top <= 48:  # beyond that, a stack of gates takes too long to place
-        rows |= {x: taylor(sigma.on_balls, arb(x), count) for x in zeros(sigma.on_balls, wanted)}
+        rows |= {x: taylor(sigma.on_balls, arb(x), count) for x in sigma.zeros(wanted)}
     points = sorted(rows, key=lambda x: (abs(x), -x))  # ties go to the small and positive
     orders = {0, 1} | {k for d in degrees for k in range(d, d + 5)}
     logs = {k: _log_sizes([rows[x][k] for x in points]) + math.lgamma(k + 1) for k in orders}

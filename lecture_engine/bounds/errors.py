@@ -15,10 +15,9 @@ from functools import lru_cache
 
 from flint import arb, arb_poly
 
-from ..formulas.sigma import activation_error
+from ..formulas.sigma import activation_error, taylor_sup
 from ..numbers.balls import INFINITY, precision
 from ..numbers.rounding import Format, conversion_error
-from ..numbers.series import taylor_sup
 from .base_points import BasePoint, derivative_sizes, moments, total_weight
 from .circuits import Circuit, Gate, Sum
 from .polynomial import Polynomial

@@ -106,7 +106,7 @@ def from_box(X: Floats, box: ArrayLike) -> Floats:
     return (X - (low / 2 + high / 2)) / (high / 2 - low / 2)
 
 
-def worst_point(g: Sampled, box: ArrayLike, *, points: int | None = None) -> tuple[float, Floats]:
+def worst_point(g: Sampled, box: Sequence, *, points: int | None = None) -> tuple[float, Floats]:
     """The largest |g| found on the closed box, and where. NaN counts as infinite.
 
     About `points` values are taken, the same ones every time: three quarters spread over the box,
@@ -116,7 +116,6 @@ def worst_point(g: Sampled, box: ArrayLike, *, points: int | None = None) -> tup
     >>> round(size, 9), round(float(x[0]), 4)
     (2.25, 0.5)
     """
-    box = np.asarray(box, dtype=float)
     n = len(box)
     points = max(16, min(20_000, 2_000_000 // n) if points is None else points)
     random = np.random.default_rng(0)

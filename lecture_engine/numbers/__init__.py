@@ -1,1 +1,1 @@
-"""Numbers with proved error bars: Arb's balls, power series of them, and rounded floats."""
+"""Numbers with proved error bars: Arb's balls, and rounded floats."""
