@@ -76,22 +76,18 @@ def published_repository(address: str, named: str) -> str:
 
 
 def check_addresses(app: Sphinx, config: Config) -> None:
+    """Complete the site's address and its repository, which must not be the private one."""
     address = (config.html_baseurl or "").strip()
     if address and not _ADDRESS.fullmatch(address):
         raise ConfigError(f"{address!r} is not an address such as https://example.org/course/")
     config.html_baseurl = address and address.rstrip("/") + "/"
     repository = published_repository(config.html_baseurl, config.course_published_repository)
-    if repository and _is_own_repository(app, slug := repository.rsplit("/", 1)[0]):
-        raise ConfigError(
-            f"{slug} is this course's own repository, which holds the solutions. "
-            "Publish to a repository of its own, and set that one's address in _config.yml."
-        )
     config.course_published_repository = repository
-
-
-def _is_own_repository(app: Sphinx, slug: str) -> bool:
-    if not shutil.which("git"):
-        return False
-    command = ["git", "-C", str(app.srcdir), "remote", "--verbose"]
-    remotes = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return bool(re.search(rf"github\.com[:/]{re.escape(slug)}(\.git)?/?\s", remotes, re.IGNORECASE))
+    if repository and shutil.which("git"):
+        slug, command = repository.rpartition("/")[0], ["git", "remote", "--verbose"]
+        git = subprocess.run(command, cwd=app.srcdir, capture_output=True, text=True, check=False)
+        if re.search(rf"github\.com[:/]{re.escape(slug)}(\.git)?/?\s", git.stdout, re.IGNORECASE):
+            raise ConfigError(
+                f"{slug} is this course's own repository, which holds the solutions. "
+                "Publish to a repository of its own, and set that one's address in _config.yml."
+            )

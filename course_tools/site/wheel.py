@@ -52,5 +52,4 @@ def write_wheel(folder: Path, root: Path, pages: Collection[str]) -> Path:
 
 def wheel_in(folder: Path) -> Path:
     """The wheel that `write_wheel` put there."""
-    (wheel,) = folder.glob("*.whl")
-    return wheel
+    return next(folder.glob("*.whl"))
