@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from grading.handins import FULL, ROOT, SET, code, errors, ipynb, marks, solved, write_folder
 
@@ -44,6 +45,14 @@ def test_the_environment_is_not_passed_on(sandbox, monkeypatch):
     own = "import os; assert 'MADE_UP_TOKEN' not in os.environ"
     others = "assert len([name for name in os.listdir('/proc') if name.isdigit()]) == 2"
     assert errors(sandbox, own, others) == [None, None]
+
+
+def test_a_case_may_hold_numpys_floats(sandbox):
+    """A set's own `Drawn` may give them, and the job is read before NumPy can be imported."""
+    cases = {"multiplier": [{"eps": np.float64(0.1), "R": 1.0}]}
+    supervisor = runner.Runner(sandbox, SET.name, {})
+    supervisor.run(["def multiplier(eps, R): return [([[eps]], [R])]"], cases)
+    assert supervisor.calls["multiplier"][0].marking[0].arrays[0].tolist() == [[0.1]]
 
 
 def test_there_is_no_network(sandbox):

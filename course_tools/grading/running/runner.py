@@ -1,10 +1,10 @@
 """Supervising a run. When a step passes a limit or crashes, the run starts again without it."""
 
-import base64
 import json
 import pickle
 import threading
 import time
+from base64 import b64decode
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -58,9 +58,9 @@ def seconds_allowed(sandbox: Sandbox) -> float:
 class Runner:
     """Runs one submission beside its other `files`. Raises `Held` once its time in all is up.
 
-    It keeps each answer's `calls`, run by run and the latest first, and the last run's `failures`
-    by the cells' indices. `kept_waiting` has the answers that were stopped by the clock, and "" if
-    a cell was. `lacks` has what the code asked for, and was only pretended: "shell" or "plots".
+    `calls` has each answer's calls: the runs in order, and within a run the latest first.
+    `failures` has the last run's, by cell. `kept_waiting` has the answers that the clock stopped,
+    and "" if it stopped a cell. `lacks` has "shell" or "plots", if the code tried to use them.
     """
 
     def __init__(self, sandbox: Sandbox, set_name: str, files: dict[str, bytes]) -> None:
@@ -76,6 +76,7 @@ class Runner:
 
     def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> None:
         """Run the cells afresh, and call the answers that have `cases`."""
+        cases = json.loads(json.dumps(cases))  # NumPy's floats could not be unpickled there.
         job = self.job | {"cells": cells, "cases": cases, "forgiving": forgiving, "stopped": []}
         calls: dict[str, list[Call]] = {name: [] for name in cases}
         self.failures, is_done = {}, False
@@ -139,12 +140,12 @@ class Runner:
 
 
 def _outcomes(sent: Any, cases: list[Case]) -> list[Outcome]:
-    return [_outcome(*one) for one, _ in zip(sent, cases, strict=True)]
-
-
-def _outcome(arrays: Any, mistake: Any, reason: Any) -> Outcome:
-    decoded = tuple(np.frombuffer(base64.b64decode(data)).reshape(shape) for shape, data in arrays)
-    return Outcome(decoded, _text(mistake)[:40] if mistake else None, _text(reason))
+    """What the process sent for these cases. Raises an error if it has any other form."""
+    outcomes = []
+    for (parts, mistake, reason), _ in zip(sent, cases, strict=True):
+        arrays = tuple(np.frombuffer(b64decode(data)).reshape(shape) for shape, data in parts)
+        outcomes.append(Outcome(arrays, _text(mistake)[:40] if mistake else None, _text(reason)))
+    return outcomes
 
 
 def _text(value: object) -> str:
