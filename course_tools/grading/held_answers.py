@@ -3,16 +3,13 @@
 import re
 import sys
 
-from course_tools.grading.drafts import Drafts
+from course_tools.grading.drafts import SYNTAX_ERRORS, Drafts
 from course_tools.grading.reading.notebooks import Notebook
 from course_tools.grading.reading.statements import defines
-from course_tools.grading.reading.work import Work
 from course_tools.grading.records import TRIED_AGAIN
 from course_tools.grading.running.runner import Failure, Runner
-from lecture_code.problems import Result
 from lecture_code.problems.selfcheck import marks_shown
 
-SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)'")
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]+)'")
 # What an older Python makes of a newer one's grammar, modules, functions and arguments.
@@ -26,32 +23,32 @@ _SLIPS |= {"AttributeError", "TypeError", "ValueError"}
 _OF_32_BITS = re.compile(r"int32|C long|ssize_t|index-sized|too big|Maximum allowed")
 
 
-def doubt(result: Result, drafts: Drafts, work: Work, runner: Runner) -> str:
+def doubt(drafts: Drafts) -> str:
     """Why this answer is held; or "".
 
     A student on Gradescope reads this at once, so it repeats nothing that their code has said:
     that could be the cases.
     """
-    name, points = result.problem.name, result.problem.points
-    if result.marks == points:
+    name, points, marks = drafts.problem.name, drafts.problem.points, drafts.result().marks
+    if marks == points:
         return ""
-    if {name, ""} & runner.kept_waiting:
+    if {name, ""} & drafts.runner.kept_waiting:
         return f"{name}, or a cell before it, took too long by the clock. {TRIED_AGAIN}"
-    sentences = [f"{name} {cause}."] if (cause := _cause(result, work, runner)) else []
-    shown = marks_shown(work.notebook.output).get(name, 0)
-    if shown > result.marks and (sentences or shown > drafts.practice_marks()):
+    sentences = [f"{name} {cause}."] if (cause := _cause(drafts)) else []
+    shown = marks_shown(drafts.work.notebook.output).get(name, 0)
+    if shown > marks and (sentences or shown > drafts.practice_marks()):
         sentences.append(
             f"The saved self-check gives {'it' if sentences else name} {shown:g} of "
-            f"{points} points, and marking gives it {result.marks:g}."
+            f"{points} points, and marking gives it {marks:g}."
         )
     return " ".join(sentences)
 
 
-def _cause(result: Result, work: Work, runner: Runner) -> str:
+def _cause(drafts: Drafts) -> str:
     """What the sandbox lacks that would explain the errors behind an answer; or ""."""
-    name, saved = result.problem.name, work.notebook
-    texts = [content.decode(errors="replace") for content in work.beside.values()]
-    is_attempted = result.mistakes not in (["blank"], ["missing"])
+    name, saved, runner = drafts.problem.name, drafts.work.notebook, drafts.runner
+    texts = [content.decode(errors="replace") for content in drafts.work.beside.values()]
+    is_attempted = drafts.result().mistakes not in (["blank"], ["missing"])
     is_attempted = is_attempted or any(f"def {name}(" in text for text in texts)
     errors = _errors_behind(name, runner, of_any_statement=is_attempted)
     in_pyodide = runner.sandbox.kind == "pyodide"
@@ -105,7 +102,7 @@ def _only_imports(failure: Failure) -> bool:
 def _may_be_pyodides(error: Failure, saved: Notebook, has_plots: bool) -> bool:
     """Any error may be, unless it is a slip or the student had it too under another Python.
 
-    Plots are only pretended, so after one even a slip, or a result of the wrong form, may be.
+    Plotting returns stand-ins there, so after a plot even a slip or a wrong form may be.
     """
     if error.reason.partition(", at: ")[0] in saved.output and not saved.is_from_page:
         return False
