@@ -55,8 +55,10 @@ def notebook(assignment: ProblemSet) -> dict[str, Any]:
         opening = heading(assignment, item), wording(item)
         if isinstance(item, Problem):
             stub = f"def {item.name}({', '.join(item.arguments)}):\n    # Your code here.\n    ..."
+            ranges = "; ".join(span.describe() for span in item.ranges)
+            rules = f"- **To pass.** {item.task.rules()}\n- **Cases.** {ranges}."
             cells += [
-                _cell("markdown", item.name, *opening, _rules(item), *_folded(item.hints)),
+                _cell("markdown", item.name, *opening, rules, *_folded(item.hints)),
                 _cell("code", f"{item.name}-answer", stub),
                 _cell("code", f"{item.name}-check", f"lc.check({item.name})"),
             ]
@@ -92,11 +94,6 @@ def write_notebook(assignment: ProblemSet, folder: Path) -> str:
     if int(stated[1]) == assignment.points:
         return f"{total} as before, rewritten."
     return f"{total}, where it had {stated[1]}. Change its total in your gradebook too."
-
-
-def _rules(problem: Problem) -> str:
-    ranges = "; ".join(span.describe() for span in problem.ranges)
-    return f"- **To pass.** {problem.task.rules()}\n- **Cases.** {ranges}."
 
 
 def _folded(hints: tuple[str, ...]) -> list[str]:

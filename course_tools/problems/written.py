@@ -50,12 +50,7 @@ def words(text: str) -> list[str]:
     return _LINK.sub(r"\1", text).split()
 
 
-def has_label(problem_set: ProblemSet, source: str) -> bool:
-    """Whether any line begins the answer to one of the set's questions."""
-    return any(_labelled(problem_set, line) for line in source.splitlines())
-
-
-def _labelled(problem_set: ProblemSet, line: str) -> tuple[str, list[str]] | None:
+def read_label(problem_set: ProblemSet, line: str) -> tuple[str, list[str]] | None:
     """If the line has a question's label: the question's name, and the rest of the line."""
     if not (label := _LABEL.match(line)):
         return None
@@ -70,14 +65,11 @@ def written_answers(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -
     Where a label appears twice with different text, both are kept.
     """
     found = passages(problem_set, cells)
-    return {
-        one.name: "\n\n".join(dict.fromkeys(text for name, text in found if name == one.name))
-        for one in problem_set.questions
-    }
+    return {one.name: "\n\n".join(dict.fromkeys(found[one.name])) for one in problem_set.questions}
 
 
-def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """The notebook's text in pieces, each with the name of the question that it answers, or "".
+def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The notebook's text in pieces, by the name of the question that they answer, or under "".
 
     An answer runs from its label, or from its question if the label is gone, through any text cells
     that follow, to the set's next label or heading. Code cells on the way are skipped.
@@ -95,8 +87,8 @@ def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> list[
         # An earlier download may have a problem that has since been retitled or removed.
         for line in _OPENING.findall(source):
             openings.setdefault(_unnumbered(line), "")
-        for line in _SEALED.sub(_unless_as_set, source).splitlines():
-            if piece := _labelled(problem_set, line):
+        for line in _SEALED.sub(_kept_if_edited, source).splitlines():
+            if piece := read_label(problem_set, line):
                 pieces.append(piece)
                 is_text = True
             elif (opening := _unnumbered(line)) in openings:
@@ -104,15 +96,15 @@ def passages(problem_set: ProblemSet, cells: Iterable[tuple[str, str]]) -> list[
             elif is_text:
                 pieces[-1][1].append(line)
 
-    texts = ((name, "\n".join(lines).replace(PLACEHOLDER, "").strip()) for name, lines in pieces)
-    return [
-        (name, text)
-        for name, text in texts
-        if text and not (name and _is_the_question(text, questions[name]))
-    ]
+    found: dict[str, list[str]] = {name: [] for name in ["", *questions]}
+    for name, lines in pieces:
+        text = "\n".join(lines).replace(PLACEHOLDER, "").strip()
+        if text and not (name and _is_the_question(text, questions[name])):
+            found[name].append(text)
+    return found
 
 
-def _unless_as_set(sealed: re.Match[str]) -> str:
+def _kept_if_edited(sealed: re.Match[str]) -> str:
     return "" if sealed[0].endswith(seal(sealed[1])) else sealed[1]
 
 

@@ -98,10 +98,7 @@ class Drawn:
         return [self.make(random, case)]
 
 
-Range = Real | Drawn
-
-
-def draw_cases(ranges: Sequence[Range], random: Random, inside: int) -> list[Case]:
+def draw_cases(ranges: Sequence[Real | Drawn], random: Random, inside: int) -> list[Case]:
     """Every combination of the ranges' ends, then `inside` cases from within them.
 
     A range may depend on those before it.

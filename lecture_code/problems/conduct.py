@@ -16,9 +16,7 @@ TOOLS = ["Network", "activation", "Activation", "parallel", "side_by_side", "aff
 TOOLS += ["certify"]
 """An answer may call the modules that define these, and the parts of the engine that serve them."""
 LIBRARY = ("lecture_code", "lecture_engine")
-ENGINE_PARTS = tuple(
-    f"lecture_engine.{part}" for part in ("arguments", "numbers", "formulas", "layers", "certify")
-)
+ENGINE_PARTS = ("arguments", "numbers", "formulas", "layers", "certify")
 
 _STARTS_A_PROCESS = frozenset(
     {("multiprocessing.process", "start"), ("subprocess", "_execute_child")}
@@ -65,7 +63,7 @@ class Watch:
 @cache
 def is_allowed(module: Any) -> bool:
     """Whether this module of the library defines a tool, or serves one."""
-    if module == "lecture_code" or module.startswith(ENGINE_PARTS):
+    if module == "lecture_code" or module.removeprefix("lecture_engine.").startswith(ENGINE_PARTS):
         return True
     return any(getattr(lecture_code, name).__module__ == module for name in TOOLS)
 

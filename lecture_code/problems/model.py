@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lecture_code.problems.cases import Case, Range, draw_cases
+from lecture_code.problems.cases import Case, Drawn, Real, draw_cases
 
 Array = NDArray[np.float64]
 Level = Literal["warm-up", "core", "hard"]
@@ -90,7 +90,7 @@ class Problem:
     level: Level
     points: int
     statement: str
-    ranges: tuple[Range, ...]
+    ranges: tuple[Real | Drawn, ...]
     task: Specification
     hint: str | Sequence[str]
     """Plain text: one hint, or its stages from a nudge to the formula."""

@@ -1,6 +1,6 @@
 """The commonest problem: return a network, within a budget, that is near a target on a box."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -51,7 +51,12 @@ class Budget:
         if len(arrays) % 2:
             raise Rejected("wrong-form", "The result is not a list of pairs (W, b).")
         inputs, outputs = evaluate(self.inputs, case), evaluate(self.outputs, case)
-        layers = list(_as_matrices(arrays, inputs))
+        layers, width = [], inputs
+        for W, b in zip(arrays[::2], arrays[1::2], strict=True):
+            # Mend shapes that can mean only one thing, such as a single bias.
+            W = W.reshape(-1, 1) if W.ndim < 2 and width == 1 else np.atleast_2d(W)
+            width = len(W)
+            layers.append((W, np.full(width, b.item()) if b.size == 1 else b.ravel()))
         if layers and layers[0][0].shape[1] != inputs:
             needed = f"a row for each neuron, and a column for each of the {inputs} input(s)"
             raise Rejected("wrong-form", f"W1 has shape {arrays[0].shape}, and needs {needed}.")
@@ -73,14 +78,6 @@ class Budget:
             if used > (most := evaluate(allowed, case)):
                 raise Rejected(mistake, f"The network has {used} {noun}, and may have {most}.")
         return net
-
-
-def _as_matrices(arrays: Sequence[Array], width: int) -> Iterator[tuple[Array, Array]]:
-    """Pair up the arrays, and mend shapes that can mean only one thing, such as a single bias."""
-    for W, b in zip(arrays[::2], arrays[1::2], strict=True):
-        W = W.reshape(-1, 1) if W.ndim < 2 and width == 1 else np.atleast_2d(W)
-        width = len(W)
-        yield W, np.full(width, b.item()) if b.size == 1 else b.ravel()
 
 
 def _count(quantity: Quantity, noun: str) -> str:

@@ -1,11 +1,10 @@
 """The self-check's picture: how each case went, and a closer look at the worst."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from lecture_code.explore import Explorer, View, figure, style
+from lecture_code.explore import Axis, Explorer, View, figure, style
 from lecture_code.problems.model import Sketch, Verdict
 from lecture_code.problems.results import Result
 
@@ -44,6 +43,7 @@ def _draw_cases(view: View, verdicts: Sequence[Verdict]) -> None:
     passed = np.array([verdict.passed for verdict in verdicts])
     reach = int(np.abs(heights[np.isfinite(heights)]).max()) + 1
     powers = [k for k in range(-reach, reach + 1) if k % (1 + reach // 3) == 0]
+    ticks = {k: f"10{style.superscript(k)}" if k else "1" for k in powers}
     marks: dict[str, style.Line] = {
         "pass": {"color": style.BLUE, "marker": "o", "linestyle": "none"},
         "fail": {"color": style.VERMILION, "marker": "X", "linestyle": "none", "markersize": 8},
@@ -52,11 +52,8 @@ def _draw_cases(view: View, verdicts: Sequence[Verdict]) -> None:
     ax = view.panel(
         "Error ÷ tolerance",
         alt=f"The error of each case beside its tolerance: {passed.sum()} of {len(passed)} pass.",
-        xlim=(0.4, len(verdicts) + 0.6),
-        ylim=(-reach - 0.2, reach + 0.2),
-        xlabel="case",
-        xticks=numbers[:: 1 + len(numbers) // 11].tolist(),
-        yticks={k: f"10{style.superscript(k)}" if k else "1" for k in powers},
+        x=Axis(0.4, len(verdicts) + 0.6, "case", numbers[:: 1 + len(numbers) // 11].tolist()),
+        y=Axis(-reach - 0.2, reach + 0.2, ticks=ticks),
         legend=marks | {"limit": style.TOLERANCE},
     )
     ax.axhline(0, **style.TOLERANCE)
@@ -70,14 +67,14 @@ def _draw_sketch(view: View, title: str, sketch: Sketch) -> None:
     power = int(np.floor(np.log10(size))) if size and not 0.1 < size < 1000 else 0
     unit = 10.0**power
     legend = {sketch.band_label: style.TOLERANCE} if sketch.band else {}
-    axes: dict[str, Any] = {"xticks": sketch.ticks, "yticks": sketch.ticks} if sketch.ticks else {}
+    ticks = {"xticks": sketch.ticks, "yticks": sketch.ticks} if sketch.ticks else {}
     ax = view.panel(
         title,
         alt=f"A graph of {sketch.y_label} against {sketch.x_label}.",
         xlabel=sketch.x_label,
         ylabel=sketch.y_label + f" ÷ 10{style.superscript(power)}" * bool(power),
         legend=legend | ({sketch.point_label: style.HERE} if sketch.point else {}),
-        **axes,
+        **ticks,
     )
     ax.plot(sketch.x, sketch.y / unit, **style.ERROR)
     if sketch.band:

@@ -7,7 +7,7 @@ from typing import Any
 
 from course_tools.grading.downloads.submissions import read_folder
 from course_tools.grading.marking import mark_files
-from course_tools.grading.records import Held, Marked, Record
+from course_tools.grading.records import Held, Record
 from course_tools.grading.running.sandbox import Sandbox
 from lecture_code.problems import ProblemSet, problem_set
 
@@ -41,7 +41,9 @@ def _results(problems: ProblemSet, record: Record) -> dict[str, Any]:
         tests.append(_row(HELD, text, "visible") | {"status": "failed"})
     for problem in problems.problems:
         if marked := record.problems.get(problem.name):
-            row = _row(problem.name, _output(marked), "after_published")
+            cases = [f"{'✓' if ok else '✗'} {call}: {text}" for call, ok, text in marked.cases]
+            hints = [f"Hint: {hint}" for hint in marked.hints]
+            row = _row(problem.name, "\n".join(cases + hints), "after_published")
             if problem.name in record.doubts:
                 tests.append(row | {"name": f"{problem.name}: held", "status": "failed"})
                 continue
@@ -58,18 +60,12 @@ def _results(problems: ProblemSet, record: Record) -> dict[str, Any]:
         "output": "\n".join(lines),
         "output_format": "text",
         "visibility": "visible",
-        "extra_data": {"held": held},
         "tests": tests,
     }
 
 
 def _row(name: str, output: str, visibility: str) -> dict[str, Any]:
     return {"name": name, "output": output, "output_format": "text", "visibility": visibility}
-
-
-def _output(marked: Marked) -> str:
-    lines = [f"{'✓' if passed else '✗'} {call}: {text}" for call, passed, text in marked.cases]
-    return "\n".join([*lines, *(f"Hint: {hint}" for hint in marked.hints)])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from course_tools.grading.reading.notebooks import Cell
 from course_tools.grading.reading.pictures import DATA, Pictures
 from course_tools.grading.records import Record
 from course_tools.problems.notebooks import notebook
-from course_tools.problems.written import has_label, passages, words, written_answers
+from course_tools.problems.written import passages, read_label, words, written_answers
 from lecture_code.problems import ProblemSet
 
 LATEX = "%%latex"
@@ -38,20 +38,16 @@ def read_writing(
     for index, cell in enumerate(cells):
         kind, source = _as_text(problem_set, cell)
         source = _CREDIT.sub("", source.replace("\0", ""))
+        is_the_sets = source.strip() in given or automatic.search(source)
+        labels = (read_label(problem_set, line) for line in source.splitlines())
         if kind != "code":
             source = pictures.written_into(_without(source, introduction), cell.pasted)
-        elif not (
-            source.strip() in given or automatic.search(source) or has_label(problem_set, source)
-        ):
+        elif not (is_the_sets or any(labels)):
             kind, source = "markdown", f"\0{index}\0"  # It is written out only if a proof has it.
         readable.append((kind, source))
 
     everything = _paragraphs(*ours)
-    rest = (
-        _CODE_CELL.sub("", text)
-        for question, text in passages(problem_set, readable)
-        if not question
-    )
+    rest = (_CODE_CELL.sub("", text) for text in passages(problem_set, readable)[""])
     other = [own for text in rest if (own := _without(text, everything).strip())]
     proofs = {
         name: _CODE_CELL.sub(lambda at: _with_output(cells[int(at[1])], pictures), proof)

@@ -5,8 +5,8 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _NEW_STATEMENT = re.compile(r"^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
@@ -24,17 +24,18 @@ class Statement:
     is_broken: bool = False
 
 
-@lru_cache(maxsize=256)
-def statements(cell: str) -> tuple[Statement, ...]:
+def statements(cell: str) -> list[Statement]:
     """The statements of one cell, or of a whole script. Magics become the calls that they mean."""
     with warnings.catch_warnings(action="ignore"):
-        try:
+        with suppress(*_UNPARSABLE):
             return _parsed(cell)
-        except _UNPARSABLE:
-            return tuple(_salvaged(_as_python(_WRAPPING_MAGIC.sub("", cell))))
+        code = _as_python(_WRAPPING_MAGIC.sub("", cell))
+        with suppress(*_UNPARSABLE):
+            return _parsed(code)
+        return list(_salvaged(code))
 
 
-def statements_in_text(cell: str) -> list[Statement]:
+def definitions_in(cell: str) -> list[Statement]:
     """The definitions in a text cell, which may be a code cell whose type was changed."""
     if not _DEFINITION.search(cell):
         return []
@@ -44,7 +45,7 @@ def statements_in_text(cell: str) -> list[Statement]:
 
 
 def defines(source: str, name: str) -> bool:
-    """Whether the code seems to define this name. It finds work and explains, and marks nothing."""
+    """Whether the code seems to define this name. No mark is given on this evidence alone."""
     forms = rf"(def|class)\s+{name}\b|([\w, ]*,\s*)?{name}\b[\w, ]*=(?!=)|.*\bimport\b.*\b{name}\b"
     return any(re.match(forms, line.strip()[:500]) for line in source.splitlines() if name in line)
 
@@ -60,27 +61,21 @@ def _as_python(cell: str) -> str:
 
 def _salvaged(code: str) -> Iterator[Statement]:
     """Parse what can be parsed, starting afresh at each line that is not indented."""
-    try:
-        yield from _parsed(code)
-        return
-    except _UNPARSABLE:
-        pieces = _NEW_STATEMENT.split(code)
+    pieces = _NEW_STATEMENT.split(code)
     start = 0
     while start < len(pieces):
         for end in range(start + 1, min(start + _MOST_PIECES, len(pieces)) + 1):
-            try:
+            with suppress(*_UNPARSABLE):
                 yield from _parsed("".join(pieces[start:end]))
                 start = end
                 break
-            except _UNPARSABLE:
-                pass
         else:
             yield Statement(pieces[start], is_broken=True)
             start += 1
 
 
-def _parsed(code: str) -> tuple[Statement, ...]:
-    return tuple(Statement(ast.unparse(node), _is_stub(node)) for node in ast.parse(code).body)
+def _parsed(code: str) -> list[Statement]:
+    return [Statement(ast.unparse(node), _is_stub(node)) for node in ast.parse(code).body]
 
 
 def _is_stub(node: ast.stmt) -> bool:

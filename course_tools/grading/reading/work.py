@@ -6,12 +6,7 @@ from dataclasses import dataclass
 from course_tools.grading.reading.notebooks import Notebook, read_notebook, read_script
 from course_tools.grading.reading.pictures import DATA
 from course_tools.grading.reading.proofs import read_writing
-from course_tools.grading.reading.statements import (
-    Statement,
-    defines,
-    statements,
-    statements_in_text,
-)
+from course_tools.grading.reading.statements import Statement, defines, definitions_in, statements
 from course_tools.grading.records import Held
 from lecture_code.problems import ProblemSet
 
@@ -26,7 +21,7 @@ _COPY_NUMBER = re.compile(r"(?:-(\d+)| ?\((\d+)\))(?=\.\w+(\.txt)?$)")  # Canvas
 
 @dataclass(frozen=True)
 class Work:
-    """What one file holds: `rescued` from its text cells, and the `statements` of its code."""
+    """One file: the `statements` of its code cells, and code `rescued` from its text cells."""
 
     file: str
     beside: dict[str, bytes]
@@ -76,10 +71,10 @@ def _beside(file: str, files: dict[str, bytes]) -> dict[str, bytes]:
     for name in sorted(files, key=lambda name: len(files[name])):
         if name != file and (room := room - len(files[name])) >= 0:
             beside[name] = files[name]
-    return beside | {_first_name(name): beside[name] for name in sorted(beside, key=_copy_number)}
+    return beside | {_original_name(one): beside[one] for one in sorted(beside, key=_copy_number)}
 
 
-def _first_name(name: str) -> str:
+def _original_name(name: str) -> str:
     """A file's name before a website or a mail program changed it."""
     return _SCRIPT.sub(".py", _COPY_NUMBER.sub("", name))
 
@@ -91,7 +86,7 @@ def _copy_number(name: str) -> int:
 
 def _uses(work: Work, file: str) -> bool:
     """Whether the work imports or runs this other file, which is then no rival to it."""
-    module = re.escape(_first_name(file).removesuffix(".py"))
+    module = re.escape(_original_name(file).removesuffix(".py"))
     use = re.compile(rf"(?m)^[ \t]*(from|import( [\w ,]*,)?|%run( -\w)*) *(\./)?{module}\b")
     return file != work.file and any(use.search(cell.source) for cell in work.notebook.code)
 
@@ -117,7 +112,7 @@ def _work(problem_set: ProblemSet, file: str, notebook: Notebook, files: dict[st
     if sum(len(DATA.sub("", cell.source)) for cell in notebook.cells) > MOST_CHARACTERS:
         raise Held(f"{file} has more than {MOST_CHARACTERS:,} characters of code and text.")
     texts = [cell.source for cell in notebook.cells if cell.kind != "code"]
-    rescued = [one for text in texts for one in statements_in_text(text)]
+    rescued = [one for text in texts for one in definitions_in(text)]
     found = [one for cell in notebook.code for one in statements(cell.source)]
     proofs, text = read_writing(problem_set, notebook.cells, files)
     return Work(file, _beside(file, files), notebook, rescued, found, proofs, text)

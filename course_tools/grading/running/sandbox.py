@@ -34,6 +34,8 @@ COURSE = {
 """The folders of the course that a submission sees, by their places under /course."""
 _PROGRAM = "course_tools/grading/running/inside/student.py"
 _TOOLS = _INSIDE.parents[3]
+# The interpreter itself, and not a virtual environment's link to it or copy of it.
+_PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 _SYSTEM = ["/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/etc/alternatives"]
 _ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -84,7 +86,7 @@ class Sandbox:
         """A new process of `student.py`, which is ended on leaving the block."""
         with ExitStack() as stack:
             # -S leaves out .pth files, by which an editable install would add the whole checkout.
-            command = [str(_python()), "-S", "-P", "-B"]
+            command = [str(_PYTHON), "-S", "-P", "-B"]
             folder, descriptors = None, []
             if self.kind == "bubblewrap":
                 rules = stack.enter_context(tempfile.TemporaryFile(buffering=0))
@@ -117,14 +119,14 @@ class Sandbox:
         # Never a whole prefix: that can be a home directory, or the checkout itself.
         python = [Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
         folders = [*map(Path, _SYSTEM), *python, *package_folders()]
-        shown = sorted({form for one in folders if one.is_dir() for form in (one, one.resolve())})
+        shown = {form for one in folders if one.is_dir() for form in (one, one.resolve())}
+        shown |= {_PYTHON, Path("/etc/ld.so.cache")}
+        outermost = sorted(one for one in shown if shown.isdisjoint(one.parents))
         command = [program, "--unshare-all", "--unshare-user", "--disable-userns"]
         command += ["--die-with-parent", "--cap-drop", "ALL", "--seccomp", str(rules)]
         command += ["--size", str(64 << 20), "--tmpfs", "/tmp", "--dev", "/dev", "--proc", "/proc"]
-        outermost = [one for one in shown if not set(one.parents) & set(shown)]
-        for path in map(str, [*outermost, _python(), "/etc/ld.so.cache"]):
-            if not set(Path(path).parents) & set(shown):
-                command += ["--ro-bind-try", path, path]
+        for path in map(str, outermost):
+            command += ["--ro-bind-try", path, path]
         for secret in sorted(one.resolve() for one in self.private if one.exists()):
             for folder in outermost:
                 if secret.is_relative_to(folder.resolve()):
@@ -150,11 +152,6 @@ def environment(home: str) -> dict[str, str]:
     """All the environment variables of a student's process. Deno stores its data in `home`."""
     kept = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
     return _ENVIRONMENT | kept | dict.fromkeys(("HOME", "USERPROFILE", "DENO_DIR"), home)
-
-
-def _python() -> Path:
-    """The interpreter itself, and not a virtual environment's link to it or copy of it."""
-    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
 def package_folders() -> list[Path]:

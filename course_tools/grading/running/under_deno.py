@@ -37,10 +37,9 @@ def command(megabytes: int) -> tuple[str, ...]:
                 _copy(source, course / place)
             if not (packages / "ready").exists():
                 _install(fetched, packages)
-            writing = _deno(packages, course, "bytecode", "write")
-            done = subprocess.run(
-                writing, env=environment(str(packages / "deno")), capture_output=True
-            )
+            compiling = _deno(packages, course, "bytecode", "write")
+            variables = environment(home=str(packages / "deno"))
+            done = subprocess.run(compiling, env=variables, capture_output=True)
             if done.returncode:
                 raise CannotRun(f"Deno said: {done.stderr.decode(errors='replace')[:1000]}")
             for compiled in packages.glob("site/python_stdlib.zip"):

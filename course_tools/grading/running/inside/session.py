@@ -23,7 +23,6 @@ from traitlets.config import Config
 import lecture_code as lc
 from course_tools.grading.running.inside import wide_integers
 from course_tools.grading.running.inside.stand_ins import STREAM, Inert, StandIns, fix_randomness
-from lecture_code import problems
 from lecture_code.problems import Case, Outcome, Problem, problem_set, run_case, selfcheck
 from lecture_code.problems.answers import describe
 
@@ -112,7 +111,7 @@ class Session:
             wide_integers.install(self.shell)
             drawing = {"matplotlib", "matplotlib_inline", "mpl_toolkits", "ipywidgets"}
             sys.meta_path.append(StandIns(drawing, partial(self.send, lacks="plots")))
-        for module in (lc, problems):
+        for module in (lc, lc.problems):
             vars(module)["check"] = self.check
         self.cell = self.steps = 0
         self.waiting: list[tuple[str, Callable[[], None]]] = []
@@ -182,7 +181,7 @@ class Session:
             return [run_case(problem, answer, case) for case in cases]
 
         practice, marking = run(problem.cases(seed)), run(self.job["cases"][problem.name])
-        # What a function borrowed does not pass later, when the same numbers come out of a cache.
+        # A function that borrowed once stays refused, if it gives the same numbers from a cache.
         numbers = id(answer), hash(str([_encoded(one)[0] for one in marking]))
         for one in practice + marking:
             if one.mistake == "borrowed":
@@ -191,7 +190,7 @@ class Session:
             practice[0] = marking[0] = self.borrowed[numbers]
         lists = {"practice": [*map(_encoded, practice)], "marking": [*map(_encoded, marking)]}
         if (said := hash((id(answer), problem.name, seed, str(lists)))) not in self.reported:
-            self.reported[said] = answer  # Kept, so that its id stays its own.
+            self.reported[said] = answer  # Kept, so that no other function gets its id.
             self.send(of=problem.name, seed=seed, by_check=by_check, **lists)
         self.wait_for(marking[0].reason, partial(self.call, problem, answer))
         if is_first:

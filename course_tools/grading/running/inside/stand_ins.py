@@ -5,6 +5,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterator
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -44,21 +45,18 @@ class Inert:
         return self, axes.squeeze()[()] if squeeze else axes
 
 
-class StandIns:
+class StandIns(Loader):
     """An importer, for `sys.meta_path`, of these packages and their parts. It reports their use."""
 
     def __init__(self, packages: set[str], report: Callable[[], None]) -> None:
         self.packages, self.report = packages, report
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        loader: Any = self
         is_ours = name.partition(".")[0] in self.packages
-        return ModuleSpec(name, loader, is_package=True) if is_ours else None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        self.report()
+        return ModuleSpec(name, self, is_package=True) if is_ours else None
 
     def exec_module(self, module: ModuleType) -> None:
+        self.report()
         vars(module)["__getattr__"] = lambda name: getattr(Inert(), name)
 
 

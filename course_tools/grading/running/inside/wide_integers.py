@@ -16,10 +16,9 @@ import numpy as np
 
 def widened(function: Any) -> Any:
     """One of NumPy's functions or methods, made to give 64-bit integers; any other as it is."""
-    home = (
-        getattr(function, "__module__", None) or type(getattr(function, "__self__", 0)).__module__
-    )
-    if isinstance(function, type) or not str(home).startswith("numpy"):
+    owner = type(getattr(function, "__self__", None))
+    home = str(getattr(function, "__module__", None) or owner.__module__)
+    if isinstance(function, type) or not home.startswith("numpy"):
         return function
 
     def call(*arguments: Any, **options: Any) -> Any:
@@ -31,7 +30,7 @@ def widened(function: Any) -> Any:
             options = {name: _narrow(value) for name, value in options.items()}
             result = function(*map(_narrow, arguments), **options)
         is_plain = arguments and isinstance(arguments[0], int | list | tuple | range)
-        if _is_narrow(result) and is_plain and "random" not in str(home):
+        if _is_narrow(result) and is_plain and "random" not in home:
             with suppress(TypeError, ValueError):  # As np.prod([2**20, 2**20]) has overflowed.
                 result = function(_wide(np.array(arguments[0])), *arguments[1:], **options)
         return type(result)(map(_wide, result)) if type(result) in (tuple, list) else _wide(result)
