@@ -41,7 +41,7 @@ def test_the_introduction_the_hint_and_the_book_list_the_same_tools(exercises):
         assert set(re.findall(r"lc\.(\w+)", listed)) == set(conduct.TOOLS)
 
 
-@pytest.mark.parametrize("module", ["bounds.search", "bounds.plans", "fitting.search"])
+@pytest.mark.parametrize("module", ["bounds.search", "bounds.plans", "fitting.fewest"])
 def test_the_engines_searches_are_closed_to_answers(module):
     assert not is_allowed(import_module(f"lecture_engine.{module}").__name__)
 
