@@ -131,7 +131,13 @@ def test_a_refused_file_is_named_with_the_cause(
     (path,) = (one for one in site.rglob(f"{file}*.*" if "." not in file else file))
     host.skip_typesetting()
     host.instead[path.name] = status, path.read_bytes() if status == 200 else b""
+    (worker,) = site.rglob("in-page/**/worker.js")
+    patient = worker.read_text("utf-8").replace("SLOW_START = 20_000", "SLOW_START = 1e9")
+    assert "SLOW_START = 1e9" in patient  # so that it is never the wait that finds the fault
     with chromium.new_page() as page:  # It logs an error, which `open_page` would not allow.
+        page.route(
+            "**/worker.js", lambda it: it.fulfill(body=patient, content_type="text/javascript")
+        )
         page.goto(host.url(chapters[0]))
         said = run(cells(page).first)
     assert said.startswith(f"{path.name} could not be downloaded") and cause in said

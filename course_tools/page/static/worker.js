@@ -28,10 +28,14 @@ async function start({ pyodide: core, archives, onImport }, root, afresh) {
   const load = async () => (await import(core[0].url)).loadPyodide({ indexURL: new URL(".", core[0].url).href });
   const firstTry = afresh ? null : load().catch(() => null);
   const contents = await downloadAll(archives, afresh);
-  // Pyodide fetches its own files, but if one fails it may wait for ever. Then we fetch them, to learn why.
-  // We do not always, since a private window will not cache the largest, which would come twice.
-  const tooSlow = new Promise((resolve) => setTimeout(resolve, SLOW_START));
-  const pyodide = await Promise.race([firstTry, tooSlow]) ?? await downloadAll(core, afresh).then(load);
+  // Pyodide fetches its own files, but if one fails it may wait for ever. After a refusal or a long wait we fetch
+  // them, to learn why. We do not always, since a private window will not cache the largest, which would come twice.
+  const trouble = new Promise((resolve) => {
+    setTimeout(resolve, SLOW_START);
+    const watcher = new PerformanceObserver((requests) => requests.getEntries().some((one) => one.responseStatus >= 400) && resolve());
+    watcher.observe({ type: "resource", buffered: true });
+  });
+  const pyodide = await Promise.race([firstTry, trouble]) ?? await downloadAll(core, afresh).then(load);
   pyodide.setStdin({ error: true });
   const extractDir = pyodide.pyimport("sysconfig").get_path("purelib");
   const install = (bytes) => pyodide.unpackArchive(bytes, "zip", { extractDir });
