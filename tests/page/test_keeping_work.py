@@ -272,6 +272,15 @@ def test_storage_that_fills_up_says_so(page):
     expect(page.get_by_role("alert")).to_contain_text("will not store your work")
 
 
+def test_a_saved_total_does_not_bring_back_its_old_code(page, tmp_path):
+    blank = sources(download(page, tmp_path))
+    key = f"does-size-matter-work /course/ {SET.name} total 1-2"
+    draft = {"format": 1, "key": key, "part": "total", "time": 1, "text": "old()"}
+    page.evaluate("draft => localStorage.setItem(draft.key, JSON.stringify(draft))", draft)
+    page.reload()
+    assert sources(download(page, tmp_path)) == blank
+
+
 def test_work_stored_in_format_1_opens_and_a_later_format_is_left_alone(page):
     text = (Path(__file__).parent / "format-1.json").read_text("utf-8")
     for name, value in {"SET": SET.name, "CODE": CODE, "PROOF": PROOF}.items():

@@ -1,7 +1,7 @@
 // A cell of code: its editor, its buttons, and its result.
 import { button, cellNote, make } from "./dom.js";
 import { Editor } from "./editor.js";
-import { addOutput, hasError, outputElements } from "./outputs.js";
+import { addOutput, outputElements } from "./outputs.js";
 import { notebookAddress, page } from "./page.js";
 import { Part } from "./part.js";
 import { runJob } from "./python.js";
@@ -64,14 +64,6 @@ class Code extends Part {
     if (page.kind !== "chapter") element.append(this.earlier);
   }
 
-  get text() {
-    return this.editor?.text ?? this.blank;
-  }
-
-  set text(text) {
-    if (this.editor) this.editor.text = text;
-  }
-
   // The last run's outputs, if every cell that it ran is still as it was: a list for this cell, and one for its check.
   get outputs() {
     const { outputs, ran } = this.#lastRun;
@@ -102,7 +94,7 @@ class Code extends Part {
     });
     this.#setRunning(undefined);
     this.#show(outputs, notes.values());
-    this.#report(failure ? "" : !done ? "Stopped." : hasError(outputs) ? "Ended with an error." : "Done.");
+    this.#report(failure ? "" : !done ? "Stopped." : this.#result.querySelector(".error") ? "Ended with an error." : "Done.");
     if (done) this.#keep(outputs, ran);
     this.#refresh();
     if (failure) this.#result.append(failureNote(`${failure} Press ${this.#run.textContent} to try again.`));
@@ -114,6 +106,7 @@ class Code extends Part {
 
   // One cell's text bears on the results of all.
   refresh() {
+    this.editor?.refresh();
     for (const cell of cells) if (cell instanceof Code) cell.#refresh();
   }
 

@@ -15,7 +15,7 @@ const colours = tagHighlighter([
 ]);
 
 // Takes the textarea's place in the page, and passes the reader's edits on to it.
-// Gives the function to call when something else has changed that value.
+// Gives the function to call when something else may have changed its value.
 export function takeOver(textarea) {
   // Tab indents only once the reader has clicked or typed, so that it still leads through the page.
   let isEditing = document.activeElement === textarea;
@@ -50,5 +50,8 @@ export function takeOver(textarea) {
   });
   textarea.parentElement.replaceChildren(view.dom);
   if (isEditing) view.focus();
-  return () => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: textarea.value } });
+  return () => {
+    const { doc } = view.state;
+    if (doc.toString() !== textarea.value) view.dispatch({ changes: { from: 0, to: doc.length, insert: textarea.value } });
+  };
 }

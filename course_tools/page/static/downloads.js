@@ -34,17 +34,14 @@ function ask(file, afresh, isAsync) {
 
 function bytesOf(file, request) {
   const name = new URL(file.url).pathname.split("/").at(-1);
-  const cause = faultIn(request, file.size, name.split(".").at(-1));
-  if (cause) throw new DownloadError(`${name} could not be downloaded: ${cause}.`);
-  return request.response;
-}
-
-function faultIn(request, size, ending) {
+  const ending = name.split(".").at(-1);
   const { status, response } = request;
   const type = request.getResponseHeader("Content-Type");
-  if (!status) return "the connection failed, or the site's security policy forbids it";
-  if (status >= 500) return `the host answered with error ${status}`;
-  if (status !== 200) return `the host answered ${status}. If you reload the page and it still does, it may refuse files that end in .${ending}: tell your instructor`;
-  if (response.byteLength !== size) return `${response.byteLength} bytes came, not ${size}. The network may want you to log in, or the site may have changed`;
-  if (TYPES[ending] && !type?.includes(TYPES[ending])) return `the host sends .${ending} files as ${type}, not as ${TYPES[ending]}: tell your instructor`;
+  const failure = (cause) => new DownloadError(`${name} could not be downloaded: ${cause}.`);
+  if (!status) throw failure("the connection failed, or the site's security policy forbids it");
+  if (status >= 500) throw failure(`the host answered with error ${status}`);
+  if (status !== 200) throw failure(`the host answered ${status}. If you reload the page and it still does, it may refuse files that end in .${ending}: tell your instructor`);
+  if (response.byteLength !== file.size) throw failure(`${response.byteLength} bytes came, not ${file.size}. The network may want you to log in, or the site may have changed`);
+  if (TYPES[ending] && !type?.includes(TYPES[ending])) throw failure(`the host sends .${ending} files as ${type}, not as ${TYPES[ending]}: tell your instructor`);
+  return response;
 }

@@ -12,8 +12,7 @@ export function addOutput(outputs, output, apart) {
 // A carriage return starts its line again, as in a line of progress.
 export const withoutOverwritten = (text) => text.replace(/^[^\n]*\r(?!\n)/gm, "");
 
-// In what follows, `outputs` holds a list for the cell and one for its check.
-export const hasError = (outputs) => outputs.flat().some((output) => output.output_type === "error");
+// `outputs` holds a list for the cell and one for its check.
 export const outputElements = (outputs, marksScores) => outputs.flat().flatMap((output) => outputElement(output, marksScores));
 
 function outputElement(output, marksScores) {

@@ -1,5 +1,5 @@
 // A part of a page that the reader fills in, with its Reset, its Undo and its earlier versions.
-// Each kind of part has a `text`, and can `refresh` what it shows of that.
+// Its `input` holds its text, and each kind of part can `refresh` what it shows of that.
 import { button, make } from "./dom.js";
 
 export class Part {
@@ -11,22 +11,28 @@ export class Part {
     this.#reset.focus();
     this.#undo.hidden = true;
   }, { hidden: true });
+  input = make("textarea", { oninput: () => this.#edited() });
   buttons = [this.#reset, this.#undo];
   earlier = make("details", { className: "versions", hidden: true, ontoggle: () => this.#listVersions() }, make("summary", {}, "Earlier versions"), this.#list);
 
   constructor(spec, drafts) {
     Object.assign(this, spec, { drafts });
+    this.input.value = this.blank;
   }
 
-  // Show the latest draft.
+  get text() {
+    return this.input.value;
+  }
+
+  // Show the latest draft. The total's code is always the page's own.
   load() {
     const text = this.drafts.of(this.id)[0]?.text ?? this.blank;
-    if (text !== this.text) this.text = text;
+    if (text !== this.text && this.kind !== "total") this.input.value = text;
     this.refresh();
     this.#listVersions();
   }
 
-  edited() {
+  #edited() {
     this.drafts.save(this.id, { text: this.text });
     this.#undo.hidden = true;
     this.load();
