@@ -3,13 +3,19 @@
 So a browser may keep them for ever, and never mixes those of two publications.
 """
 
+import os
 import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
 
+from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
+
 from course_tools.files import digest, remove_other_caches
-from course_tools.page.packages import MODULES, PYODIDE, WHEELS, Package, fetch
+from course_tools.page.packages import MODULES, PYODIDE, WHEELS, Package, Unavailable, fetch
+from course_tools.site import notebooks
+from course_tools.site.wheel import wheel_in
 
 HERE = Path(__file__).parent
 FOLDER = "_static/in-page"
@@ -19,9 +25,22 @@ under the Python Software Foundation License. Source and licence: https://github
 """
 
 
-def write_assets(site: Path, library: Path) -> dict[str, Any]:
-    """Write them, and say where they are in the site. Raises `Unavailable`."""
-    cache, ours = fetch(), _write_scripts(site)
+def write_assets(assets: dict[str, Any], app: Sphinx, _: Any) -> None:
+    """Write them, and put their addresses in `assets`."""
+    if app.builder.name != "html":
+        return
+    site = Path(app.outdir)
+    try:
+        assets |= _write_all(site, fetch())
+    except Unavailable as reason:
+        if os.environ.get("CI"):
+            raise SphinxError(f"Python for the page cannot be had: {reason}") from None
+        shutil.rmtree(site / FOLDER, ignore_errors=True)
+        print(f"This site will have no Run or Check buttons, because {reason}", flush=True)
+
+
+def _write_all(site: Path, cache: Path) -> dict[str, Any]:
+    ours, library = _write_scripts(site), wheel_in(site / notebooks.FOLDER)
     theirs = site / FOLDER / "packages" / cache.name
 
     def entry(path: Path, query: str = "") -> dict[str, Any]:

@@ -1,16 +1,24 @@
-"""What a page's scripts are told: its parts, each of which is a cell with an `id` and a `name`.
+"""Give each page that has code its scripts, and tell them of its parts: the cells to run or fill.
 
-A part that is code has a `box`, which is its place among the page's code cells.
+A part has an `id` and a `name`. One that is code has a `box`, its place among the page's code.
+The page's text is left as it is, so the slides, notebooks and PDFs made from it have no buttons.
 """
 
 import hashlib
+import json
 import re
+from pathlib import Path
 from typing import Any
 
+import nbformat
+from docutils import nodes
 from nbformat import NotebookNode
+from sphinx.application import Sphinx
 
 from course_tools.page.packages import PYTHON
 from course_tools.problems.written import PLACEHOLDER
+from course_tools.site import notebooks
+from course_tools.site.execution import built_notebook, is_executed
 
 _SIGNS = {
     "matplotlib": re.compile(r"\b(lc\.explore|matplotlib|plt\.|ipywidgets|IPython)\b"),
@@ -19,6 +27,49 @@ _SIGNS = {
     "Jupyter": re.compile(r"(?m)^[%!]|\blc\.train\b"),  # which would slow every cell below
 }
 _LABEL_OR_HEADING = re.compile(r"(?m)^(?::label:|#+) (.+)")
+
+
+def add_scripts(
+    assets: dict[str, Any], app: Sphinx, name: str, _: str, __: Any, tree: nodes.document | None
+) -> None:
+    if not (assets and tree and (work := _work(app, name, tree))):
+        return
+    data = work | {"runtime": assets["runtime"], "file": notebooks.notebook_path(name)}
+    root = "../" * name.count("/") or "./"
+    imports = {module: root + url for module, url in assets["imports"].items()}
+    scripts = assets["scripts"].removeprefix("_static/")
+    app.add_js_file(None, body=_as_script({"imports": imports}), type="importmap")
+    app.add_js_file(None, body=_as_script(data), type="application/json", id="page-data")
+    app.add_js_file(f"{scripts}/start.js", priority=900, loading_method="defer")
+    app.add_css_file(f"{scripts}/page.css", priority=700)
+
+
+def _as_script(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("<", r"\u003c")
+
+
+def _work(app: Sphinx, docname: str, doctree: nodes.document) -> dict[str, Any]:
+    """The page's `kind` and `parts`, and the blank `notebook` of work that is handed in."""
+    # Imported late, when the build has put the course's own library on the path.
+    from lecture_code.problems import SET_NAMES
+
+    if not (shown := notebooks.shown_cells(doctree)):
+        return {}
+    blank = nbformat.read(Path(app.outdir, notebooks.notebook_path(docname)), as_version=4)
+    del blank.cells[0]  # It installs the library.
+    blank.metadata.language_info = {"name": "python", "version": PYTHON}
+    if is_executed(app, docname):
+        parts = chapter_parts(built_notebook(app, docname), shown)
+        if not any(part["isTask"] for part in parts):
+            return {"kind": "chapter", "parts": parts}
+        code = (cell for cell in blank.cells if cell.cell_type == "code")
+        for cell, part in zip(code, parts, strict=True):
+            cell.update(id=part["id"], outputs=[], execution_count=None)
+        return {"kind": "laboratory", "name": docname, "notebook": blank, "parts": parts}
+    if (name := docname.removeprefix("exercises/")) in SET_NAMES:
+        work = {"kind": "set", "name": name, "notebook": blank, "parts": _set_parts(blank.cells)}
+        return work | {"placeholder": PLACEHOLDER}
+    return {}
 
 
 def chapter_parts(notebook: NotebookNode, shown: list[int]) -> list[dict[str, Any]]:
@@ -45,20 +96,9 @@ def chapter_parts(notebook: NotebookNode, shown: list[int]) -> list[dict[str, An
     return parts
 
 
-def blank_laboratory(notebook: NotebookNode, parts: list[dict[str, Any]]) -> dict[str, Any]:
-    """A laboratory's notebook, with no outputs, and with its parts' ids on their cells."""
-    code = (cell for cell in notebook.cells[1:] if cell.cell_type == "code")
-    for cell, part in zip(code, parts, strict=True):
-        cell.update(id=part["id"], outputs=[], execution_count=None)
-    return {"notebook": _for_the_page(notebook), "parts": parts}
-
-
-def blank_set(notebook: NotebookNode) -> dict[str, Any]:
-    """A set's notebook, and the parts to fill in.
-
-    Each starts as its `blank`. Code may have a `check` cell, and a proof has a `label` above it.
-    """
-    cells, parts = notebook.cells[1:], []
+def _set_parts(cells: list[NotebookNode]) -> list[dict[str, Any]]:
+    """Each starts as its `blank`. Code may have a `check` cell, and a proof a `label` above it."""
+    parts = []
     boxes = [cell.id for cell in cells if cell.cell_type == "code"]
     for cell in cells:
         name = cell.id.removesuffix("-answer")
@@ -70,10 +110,4 @@ def blank_set(notebook: NotebookNode) -> dict[str, Any]:
             kind = "total" if cell.id == "total" else "code"
             check = f"{name}-check" if f"{name}-check" in boxes else None
             parts.append(part | {"kind": kind, "box": boxes.index(cell.id), "check": check})
-    return {"notebook": _for_the_page(notebook), "parts": parts, "placeholder": PLACEHOLDER}
-
-
-def _for_the_page(notebook: NotebookNode) -> dict[str, Any]:
-    """Less the cell that installs the library, and with the page's version of Python."""
-    metadata = notebook.metadata | {"language_info": {"name": "python", "version": PYTHON}}
-    return notebook | {"cells": notebook.cells[1:], "metadata": metadata}
+    return parts
