@@ -3,10 +3,10 @@
 import hashlib
 import json
 import multiprocessing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import TypedDict
+from typing import Any
 
 import matplotlib
 from PIL import Image
@@ -19,28 +19,12 @@ MOST_IMAGES = 300  # states × panels, for one explorer
 FEW_STATES = 60  # are drawn in less time than it takes to start other processes
 
 
-class StoredFrame(TypedDict):
-    """One state, as the page needs it."""
-
-    files: list[str]
-    sizes: list[tuple[int, int]]
-    smallest_font: float
-    alts: list[str]
-    readout: str
-    success: str
-
-
 def version() -> str:
     """A hash of all the code that can change a frame."""
     return digest(*library_folders(), Path(__file__)) + matplotlib.__version__
 
 
-def cache_folder(build: Path, version: str) -> Path:
-    """Where a build keeps its frames."""
-    return build / ".explorers" / version
-
-
-def load(name: str, folder: Path) -> list[StoredFrame]:
+def load(name: str, folder: Path) -> list[dict[str, Any]]:
     """An explorer's frames, in the order of its states."""
     return json.loads((folder / f"{name}.json").read_bytes())
 
@@ -58,15 +42,15 @@ def draw_missing(names: Iterable[str], folder: Path) -> None:
 
 
 def _save(name: str, folder: Path) -> None:
-    frames = draw(getattr(explore, name), folder)
+    frames = list(draw(getattr(explore, name), folder))
     if any(frame["sizes"] != frames[0]["sizes"] for frame in frames):
         raise ValueError(f"{name} must draw panels of the same sizes in every state")
     write_whole(folder / f"{name}.json", json.dumps(frames).encode())
 
 
-def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
-    """Draw every state, and leave the images in the folder."""
-    name, drawn = explorer.name, []
+def draw(explorer: explore.Explorer, folder: Path) -> Iterator[dict[str, Any]]:
+    """Draw every state into the folder, and give what the page needs to know of each."""
+    name = explorer.name
     for state in explorer.states():
         try:
             frame = explorer.frame(state)
@@ -77,17 +61,14 @@ def draw(explorer: explore.Explorer, folder: Path) -> list[StoredFrame]:
                 f"{name} has {len(explorer):,} states, but states × panels may be at most "
                 f"{MOST_IMAGES}: give its controls fewer stops"
             )
-        drawn.append(
-            StoredFrame(
-                files=[_store(picture, folder) for picture in frame.pictures],
-                sizes=[picture.size for picture in frame.pictures],
-                smallest_font=min(picture.info["smallest_font"] for picture in frame.pictures),
-                alts=frame.alts,
-                readout=frame.readout,
-                success=frame.success,
-            )
-        )
-    return drawn
+        yield {
+            "files": [_store(picture, folder) for picture in frame.pictures],
+            "sizes": [picture.size for picture in frame.pictures],
+            "smallest_font": min(picture.info["smallest_font"] for picture in frame.pictures),
+            "alts": frame.alts,
+            "readout": frame.readout,
+            "success": frame.success,
+        }
 
 
 def _store(picture: Image.Image, folder: Path) -> str:

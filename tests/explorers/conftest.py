@@ -10,4 +10,4 @@ from course_tools.explorers import frames
 def frames_folder():
     """Where the build of the site keeps the frames of today's code."""
     site = Path(os.environ.get("COURSE_SITE") or Path(__file__).parents[2] / "_build/html")
-    return frames.cache_folder(site.parent, frames.version())
+    return site.with_name(".explorers") / frames.version()

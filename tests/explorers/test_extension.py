@@ -68,6 +68,7 @@ def test_equal_pictures_are_stored_once_and_every_image_is_described(book):
     page = BeautifulSoup((book / "_build/html/index.html").read_bytes(), "html.parser")
     assert [len(page.select(kind)) for kind in (".explorer", ".explorer-figure")] == [2, 1]
     assert page.select_one(".network-card")["alt"].startswith("Diagram of a network of 4 tanh")
+    assert page.select_one(".network-card")["style"] == "width: 440px;"
     assert page.figcaption.text == "Costs 5% & <i>more</i>."
     assert "jupyter.widget" not in str(page)
 
@@ -78,13 +79,11 @@ def test_two_copies_move_apart_and_fetch_frames_only_when_used(book, open_page):
     page.on("request", lambda request: fetched.append(request.url))
     page.reload(wait_until="networkidle")
     assert len({url for url in fetched if url.endswith(".webp")}) == 4  # those shown, and for print
-    page.evaluate("window.keys = []; addEventListener('keydown', event => keys.push(event.key))")
     page.get_by_label("it's <b>").first.press("ArrowRight")
     page.wait_for_selector("[data-status=loading]", state="detached")
     readouts = page.locator(".explorer-readout").all_text_contents()
     assert readouts == ["it's </p><script>2", "it's </p><script>3"]
     assert page.locator(".explorer img").nth(1).get_attribute("alt") == '"2" high.'
-    assert page.evaluate("keys") == []  # or a deck would turn its slide
 
 
 def test_latex_gets_a_still_and_its_caption(book):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import BarycentricInterpolator
 
-from course_tools.explorers.extension import EXPLORER_TEXT
+from course_tools.explorers import EXPLORER_TEXT
 from lecture_code import explore
 from lecture_code.explore import Function, explorer, style
 from lecture_code.explore.widget import ExplorerWidget

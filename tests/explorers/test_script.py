@@ -10,7 +10,7 @@ from threading import Thread
 import pytest
 from playwright.sync_api import Error, expect
 
-from course_tools.explorers import extension, frames
+from course_tools.explorers import STATIC, as_html, frames
 from lecture_code.explore import Choice, Slider, Switch, explorer
 
 SHOWN = """() => [...document.querySelectorAll("img")]
@@ -38,17 +38,17 @@ def toy(view, height, colour, flip):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("page")
-    return shutil.copytree(extension.STATIC, folder, dirs_exist_ok=True)
+    return shutil.copytree(STATIC, folder, dirs_exist_ok=True)
 
 
 @pytest.fixture(scope="module")
 def expected(folder):
     """What `SHOWN` should give in each state of the page, which this writes."""
-    drawn = frames.draw(toy, folder)
+    drawn = list(frames.draw(toy, folder))
     (folder / "away.html").write_text("Elsewhere")
     (folder / "index.html").write_text(
         '<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="explorers.css">'
-        f'{extension.as_html(toy, drawn, "")}<script src="explorers.js"></script>',
+        f'{as_html(toy, drawn, "")}<script src="explorers.js"></script>',
         encoding="utf-8",
     )
     return {s: [*f["files"], f["readout"]] for s, f in zip(toy.states(), drawn, strict=True)}

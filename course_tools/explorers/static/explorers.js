@@ -1,7 +1,6 @@
 // Swaps an explorer's frames. Python has drawn every state and written every word.
 // docs/architecture.md describes `Explorers`, through which a deck drives them.
 window.Explorers = (() => {
-  const ARROWS = /^(Arrow\w+|Home|End| )$/;
   const all = (root, selector) => [...root.querySelectorAll(selector)];
 
   function load(src) {
@@ -29,9 +28,6 @@ window.Explorers = (() => {
         form.addEventListener(sign, () => this.fetchNeighbours());
       }
       form.addEventListener("submit", (event) => event.preventDefault());
-      form.addEventListener("keydown", (event) => {
-        if (ARROWS.test(event.key)) event.stopPropagation();
-      });
       // After Back, the browser puts the controls where they were, and may not say so.
       for (const sign of ["pageshow", "online"]) addEventListener(sign, () => this.show());
       form.querySelector("button").addEventListener("click", () => this.show());
