@@ -1,7 +1,6 @@
 """Put one slide together from its own lines and the blocks that it picks."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import urljoin
 
 from docutils.nodes import make_id
@@ -47,15 +46,8 @@ class Page:
 Book = dict[str, Page]  # every page, by its file's stem
 
 
-class Content(NamedTuple):
-    """The HTML of a finished slide."""
-
-    heading: str
-    body: str
-    notes: str
-
-
-def cut(slide: SlideNode, page: Page, book: Book) -> Content:
+def cut(slide: SlideNode, page: Page, book: Book) -> dict[str, str]:
+    """The HTML of the finished slide's heading, body and notes."""
     tree = page.for_deck(slide["html"])
     notes = (tree.css(".notes")[0].inner_html or "").strip()
     if "borrowed" in slide:
@@ -64,7 +56,7 @@ def cut(slide: SlideNode, page: Page, book: Book) -> Content:
         if name not in slides:
             raise SlideError(f"{owner.docname} has no slide '{name}'; it has: {', '.join(slides)}")
         original = cut(slides[name], owner, book)
-        return original._replace(notes=notes or original.notes)
+        return original | {"notes": notes or original["notes"]}
     for placeholder in tree.css("[data-pick]"):
         target, *options = placeholder.text().split()
         placeholder.replace_with(_pick(*_locate(target, page, book), options))
@@ -72,7 +64,7 @@ def cut(slide: SlideNode, page: Page, book: Book) -> Content:
         notes += verdict.html or ""
         verdict.decompose()
     body = "".join(column.html or "" for column in tree.css(".column"))
-    return Content(tree.css(".heading")[0].inner_html or "", body, notes)
+    return {"heading": tree.css(".heading")[0].inner_html or "", "body": body, "notes": notes}
 
 
 def _locate(target: str, page: Page, book: Book) -> tuple[Page, str]:

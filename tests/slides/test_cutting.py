@@ -50,7 +50,7 @@ def test_a_formula_on_its_own_loses_its_last_comma(tex, shown):
     page = Page("chapters/a", f'<div class="math" id="f">{tex}</div>', [])
     html = """<div><div class="notes"></div><div class="heading"><p></p></div>
         <div class="column"><div data-pick>f</div></div></div>"""
-    assert BeautifulSoup(cut({"html": html}, page, {}).body, "html.parser").text == shown
+    assert BeautifulSoup(cut({"html": html}, page, {})["body"], "html.parser").text == shown
 
 
 def test_a_cell_comes_whole_and_an_explorer_without_its_code(toy):

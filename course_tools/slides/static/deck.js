@@ -33,7 +33,6 @@ window.deckReady = new Promise((parsed) => addEventListener("DOMContentLoaded", 
     hash: true,
     controls: false, // they would cover the slide's number, so the deck has its own
     transition: "none",
-    backgroundTransition: "none",
     scrollActivationWidth: null,
     postMessage: false,
     keyboardCondition: () => !inControl(),

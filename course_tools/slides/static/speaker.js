@@ -46,9 +46,8 @@ window.Speaker = (() => {
 
   function openWindow() {
     if (below && !below.closed) return below.focus();
-    const opened = open(`?speaker${location.hash}`, "speaker", "width=1100,height=700");
-    if (!opened) alert("The browser blocked the speaker's window. Allow pop-ups for this page.");
-    below = opened;
+    below = open(`?speaker${location.hash}`, "speaker", "width=1100,height=700");
+    if (!below) alert("The browser blocked the speaker's window. Allow pop-ups for this page.");
   }
 
   function keepInStep() {
