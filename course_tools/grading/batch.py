@@ -22,7 +22,7 @@ from course_tools.grading.folder.intake import assign_keys, take_in
 from course_tools.grading.folder.store import Folder, Settings, new_seed
 from course_tools.grading.folder.versions import Receipt, fingerprint
 from course_tools.grading.marking import mark_files
-from course_tools.grading.pages.publish import Summary, publish
+from course_tools.grading.pages.publish import publish
 from course_tools.grading.records import Record
 from course_tools.grading.running.sandbox import COURSE, Sandbox, package_folders
 from course_tools.grading.running.trial import try_out
@@ -43,7 +43,7 @@ def grade(
     same: Iterable[tuple[str, str]] = (),
     new: Collection[str] = (),
     drop_marks: bool = False,
-) -> Summary:
+) -> HandMarks:
     """Add the submissions in `source` to the folder `out`, and bring all of it up to date."""
     problems, folder = checked_set(set_name), Folder(out)
     if source.resolve().is_relative_to(out.resolve()):
@@ -78,8 +78,10 @@ def grade(
             notices.append(f"Bubblewrap does not start here, so the sandbox was {sandbox.name}.")
         _mark_all(folder, sandbox, jobs or _cores())
         # The sheet is read again, since it may have been edited meanwhile.
-        standings, more = publish(HandMarks(folder, drop_marks=drop_marks))
-    return Summary(standings, notices + more)
+        marks = HandMarks(folder, drop_marks=drop_marks)
+        marks.notices[:0] = notices
+        publish(marks)
+    return marks
 
 
 def _usual_solutions(settings: Settings) -> Path | None:
@@ -94,8 +96,8 @@ def _mark_all(folder: Folder, sandbox: Sandbox, jobs: int) -> None:
     code = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
     limits = f"{sandbox.kind} {sandbox.seconds:g} {sandbox.megabytes} {sandbox.command}"
     installed = [one.name for place in package_folders() for one in sorted(place.glob("*-info"))]
-    setting = fingerprint([*code, *installed, folder.settings.seed, limits])
-    mark = partial(_mark, folder.path, folder.settings, sandbox, setting)
+    shared = fingerprint([*code, *installed, folder.settings.seed, limits])
+    mark = partial(_mark, folder.path, folder.settings, sandbox, shared)
     with tqdm(desc="Marking", total=len(folder.receipts), unit=" students", mininterval=0.5) as bar:
         # When a judge's process dies it takes the pool along, so each suspect is tried alone.
         for suspect in _in_parallel(mark, folder.receipts.values(), jobs, bar):
@@ -105,10 +107,11 @@ def _mark_all(folder: Folder, sandbox: Sandbox, jobs: int) -> None:
                 bar.update()
 
 
-def _mark(out: Path, settings: Settings, sandbox: Sandbox, setting: str, receipt: Receipt) -> None:
+def _mark(out: Path, settings: Settings, sandbox: Sandbox, shared: str, receipt: Receipt) -> None:
+    """Mark one student, unless their files and the conditions `shared` by all are as before."""
     folder, key = Folder(out), receipt.student.key
     files = {path.name: path.read_bytes() for path in folder.paths(key, receipt.digest)}
-    conditions = fingerprint([setting, receipt.digest, *files, *files.values()])
+    conditions = fingerprint([shared, receipt.digest, *files, *files.values()])
     with suppress(FileNotFoundError, ValueError):  # There is no record yet, or it is damaged.
         if folder.record(key).conditions == conditions:
             return

@@ -1,15 +1,21 @@
 """What each command for grading does and prints. `course_tools.options` describes the options."""
 
 import math
+import re
+import shutil
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from course_tools.files import package_folder
-from course_tools.grading import assistants, batch
+from course_tools.grading import batch
 from course_tools.grading.folder import intake
-from course_tools.grading.folder.totals import Standing
+from course_tools.grading.folder.hand_marks import HandMarks
+from course_tools.grading.folder.store import Folder
 from course_tools.grading.gradescope.bundle import held_students, write_autograder
+from course_tools.grading.pages.publish import publish
+from course_tools.grading.pages.rendering import Pages
 from course_tools.grading.running.runner import seconds_allowed
 from course_tools.grading.running.sandbox import Kind, Sandbox
 from lecture_code.problems import problem_set
@@ -23,16 +29,50 @@ def grade(
     kind: Kind = "trust" if trust_submissions else "bubblewrap"
     private = Path("exercises"), package_folder("lecture_code").parent / "exercises"
     sandbox = Sandbox(kind, time_limit, memory_limit, private=private)
-    _summarise(options["out"], *batch.grade(source=submissions, sandbox=sandbox, **options))
+    _summarise(options["out"], batch.grade(source=submissions, sandbox=sandbox, **options))
 
 
 def merge(results: Path, files: list[Path]) -> None:
-    _summarise(results, *assistants.merge(results, files))
+    with Folder(results).finished() as folder:
+        marks = HandMarks(folder, *files)
+        publish(marks)
+    _summarise(results, marks)
 
 
-def share(results: Path, marker: str, **options: Any) -> None:
-    archive, count, notices = assistants.share(results, marker, **options)
-    _say(*notices, f"Send {archive} to {marker}, who unzips it and opens proofs.html.")
+def share(
+    results: Path,
+    marker: str,
+    questions: list[str],
+    students: list[str],
+    part: tuple[int, int],
+    hide_names: bool,
+) -> None:
+    """Write a zip with a page of proofs, for one marker."""
+    if not re.fullmatch(r"[\w-]{1,40}", marker):
+        raise ValueError(f"{marker!r} cannot be part of a file's name. Use one word, such as ann.")
+    with Folder(results).finished() as folder, tempfile.TemporaryDirectory(dir=results) as draft:
+        marks, pages = HandMarks(folder), Pages(folder)
+        if unknown := sorted(set(questions) - set(folder.settings.questions)):
+            raise ValueError(f"{unknown[0]!r} is none of {', '.join(folder.settings.questions)}.")
+        chosen = [q for q in pages.set.questions if q.name in questions or not questions]
+        named = [one for one in marks.standings if one.student.id in students or not students]
+        if unknown := sorted(set(students) - {one.student.id for one in named}):
+            raise ValueError(f"No student in {results} has the id {unknown[0]!r}.")
+        named.sort(key=lambda one: one.student.key)  # Not in the order of names.
+        named = named[len(named) * (part[0] - 1) // part[1] : len(named) * part[0] // part[1]]
+        # Unread work leaves after the split, so that the parts stay the same once it is mended.
+        theirs = [one for one in named if students or one.record.file]
+        if not (theirs and chosen):
+            raise ValueError("That leaves no answers to mark.")
+        publish(marks)  # Their page may name only stored revisions.
+        page, context = Path(draft, "proofs.html"), {"marker": marker, "hide_names": hide_names}
+        pages.write(page, "proofs.html", standings=theirs, questions=chosen, **context)
+        shutil.make_archive(str(results / f"for-{marker}"), "zip", draft)
+    _say(*marks.notices)
+    if unread := ", ".join(str(one.student) for one in named if one not in theirs):
+        _say(f"Left for you, since their work could not be read: {unread}.")
+    archive, count = results / f"for-{marker}.zip", len(theirs) * len(chosen)
+    print(f"Send {archive} to {marker}, who unzips it and opens proofs.html.")
     print(f"Answers in it: {count}. It also holds the rubrics and the model proofs.")
 
 
@@ -71,14 +111,14 @@ def held(export: Path) -> None:
     _say(f"{len(students)} held.", *(f"  {line}" for line in students))
 
 
-def _summarise(out: Path, standings: list[Standing], notices: list[str]) -> None:
-    counts = Counter(standing.status for standing in standings)
+def _summarise(out: Path, marks: HandMarks) -> None:
+    counts = Counter(one.status for one in marks.standings)
     print(f"{counts['graded']} graded, {counts['pending']} pending, {counts['held']} held.")
-    held = [one for one in standings if one.status == "held"]
+    held = [one for one in marks.standings if one.status == "held"]
     _say(*(f"  held: {one.student.name}. {one.reason}" for one in held[:_MOST_LISTED]))
     if len(held) > _MOST_LISTED:
         print(f"  The report lists {len(held) - _MOST_LISTED} more.")
-    _say(*notices)
+    _say(*marks.notices)
     print(f"The report is {out / 'report.html'}, and the marks are in marks.csv beside it.")
     if counts["pending"]:
         print("Next: mark the proofs, from the report or in hand-marks.csv, and `course merge`.")

@@ -2,8 +2,10 @@
 
 import ast
 import csv
+import io
 import json
 import zipfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,12 @@ def solved(proof=PROOF, **changed):
 def only_proofs(proof=PROOF):
     """A notebook that is quick to mark, since it has no code to run."""
     return [("markdown", answer_cell(one).replace(PLACEHOLDER, proof)) for one in SET.questions]
+
+
+def printed(command, *arguments):
+    with redirect_stdout(io.StringIO()) as text:
+        command(*arguments)
+    return text.getvalue().splitlines()
 
 
 def code(source):

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from grading.handins import SOLUTIONS, enter, ipynb, marks, only_proofs, read_rows
 
 from course_tools.cli import main
-from course_tools.grading.assistants import merge, share
+from course_tools.grading.commands import merge
 
 NAMES = {"101": "exampleada", "102": "sampleben", "103": "specimenzoe"}
 CLASS = {
@@ -69,6 +69,11 @@ def seen(page):
 
 def gates(out):
     return [row["exact_gate"] for row in marks(out).values()]
+
+
+def share(out, *options):
+    assert main(["share", str(out), "ann", *options]) == 0
+    return out / "for-ann.zip"
 
 
 def unzipped(archive, folder):
@@ -151,7 +156,7 @@ def test_an_assistant_marks_a_share_and_feedback_shows_the_criteria(
 def test_files_from_one_page_follow_each_other_and_two_markers_conflict(
     graded, out, open_page, save, tmp_path
 ):
-    sent = unzipped(share(out, "ann", questions=["exact_gate"])[0], tmp_path / "ann")
+    sent = unzipped(share(out, "--questions", "exact_gate"), tmp_path / "ann")
     ann, lecturer = open_page(sent), open_page(graded)
     ann.evaluate(
         "id => { location.hash = id }", lecturer.locator("article").first.get_attribute("id")
@@ -228,19 +233,20 @@ def test_ticks_are_not_shown_beside_another_rubric_nor_merged_into_another_class
 
 
 def test_the_parts_of_a_class_cover_it_once(graded, out, tmp_path):
-    pages = [unzipped(share(out, "a", part=(k, 2))[0], tmp_path / str(k)) for k in (1, 2)]
+    pages = [unzipped(share(out, "--part", f"{k}/2"), tmp_path / str(k)) for k in (1, 2)]
     counts = [[page.read_text().count(f"{name} (") for page in pages] for name in NAMES.values()]
     assert sorted(counts) == [[0, 2], [0, 2], [2, 0]]
 
 
-def test_work_that_cannot_be_read_is_shared_only_if_it_is_named(graded, grade_class, out, tmp_path):
+def test_unread_work_is_shared_only_if_it_is_named(graded, grade_class, out, tmp_path, capsys):
     grade_class({"mockeve_105_9105_hw.ipynb": b'{"cells": ['})
-    archive, count, notices = share(out, "ann")
-    page = unzipped(archive, tmp_path / "all").read_text()
-    assert (count, page.count("<article"), "mockeve" in page) == (6, 6, False)
-    assert "Left for you, since their work could not be read: mockeve (105)." in notices
-    archive, count, _ = share(out, "ann", students=["105"])
-    assert count == 2 and "mockeve" in unzipped(archive, tmp_path / "one").read_text()
+    archive = share(out)
+    page, said = unzipped(archive, tmp_path / "all").read_text(), capsys.readouterr().out
+    assert ("Answers in it: 6." in said, page.count("<article"), "mockeve" in page) == (True, 6, False)
+    assert "Left for you, since their work could not be read: mockeve (105)." in said
+    assert f"Send {archive} to ann" in said
+    assert "mockeve" in unzipped(share(out, "--students", "105"), tmp_path / "one").read_text()
+    assert "Answers in it: 2." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

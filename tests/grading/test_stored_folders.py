@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from grading.handins import enter, marks, read_rows, write_rows
 
-from course_tools.grading.assistants import merge
+from course_tools.grading.commands import merge
 from course_tools.grading.export.upload import export
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder

@@ -35,10 +35,10 @@ def export(
         factor = _factor(book.out_of, sum(folder.settings.points.values()), scale)
         done = Cells(book, source, results, overwrite)
         graded = _fill(book, hand_marks.standings, factor, done)
-        done.notices += publish(hand_marks).notices  # The feedback must agree with the totals.
+        publish(hand_marks)  # The feedback must agree with the totals.
         write_whole(out, book.as_upload())
         done.remember()
-        done.notices += write_feedback(book, graded)
+        done.notices += hand_marks.notices + write_feedback(book, graded)
     return done
 
 

@@ -1,24 +1,19 @@
 """Writing all that follows from the records and the hand marks: the sheets and the pages."""
 
 import shutil
-from typing import NamedTuple
 
 from course_tools.grading.folder.hand_marks import HandMarks
-from course_tools.grading.folder.totals import Standing, has_edited_marks, write_marks
+from course_tools.grading.folder.totals import has_edited_marks, write_marks
 from course_tools.grading.pages.formulas import typesetting_notices
 from course_tools.grading.pages.rendering import Pages
 from course_tools.grading.pages.report import survey
 
 
-class Summary(NamedTuple):
-    standings: list[Standing]
-    notices: list[str]
-
-
-def publish(hand_marks: HandMarks) -> Summary:
-    """Write everything afresh. Every command does, so the next one mends an interruption."""
+def publish(hand_marks: HandMarks) -> None:
+    """Write everything afresh, and add to the notices. So any command mends an interruption."""
     folder, standings, out = hand_marks.folder, hand_marks.standings, hand_marks.folder.path
-    pages, notices = Pages(folder), [*hand_marks.notices, *typesetting_notices()]
+    pages, notices = Pages(folder), hand_marks.notices
+    notices += typesetting_notices()
     hand_marks.save()
     if has_edited_marks(folder):
         kept = folder.keep_copy(out / "marks.csv", "marks")
@@ -48,4 +43,3 @@ def publish(hand_marks: HandMarks) -> Summary:
             )
     if counts["alike"]:
         notices.append("Some students' work is the same. The report says whose.")
-    return Summary(standings, notices)
