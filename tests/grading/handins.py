@@ -52,7 +52,7 @@ def only_proofs(proof=PROOF):
     return [("markdown", answer_cell(one).replace(PLACEHOLDER, proof)) for one in SET.questions]
 
 
-def printed(command, *arguments):
+def said(command, *arguments):
     with redirect_stdout(io.StringIO()) as text:
         command(*arguments)
     return text.getvalue().splitlines()

@@ -242,7 +242,11 @@ def test_unread_work_is_shared_only_if_it_is_named(graded, grade_class, out, tmp
     grade_class({"mockeve_105_9105_hw.ipynb": b'{"cells": ['})
     archive = share(out)
     page, said = unzipped(archive, tmp_path / "all").read_text(), capsys.readouterr().out
-    assert ("Answers in it: 6." in said, page.count("<article"), "mockeve" in page) == (True, 6, False)
+    assert ("Answers in it: 6." in said, page.count("<article"), "mockeve" in page) == (
+        True,
+        6,
+        False,
+    )
     assert "Left for you, since their work could not be read: mockeve (105)." in said
     assert f"Send {archive} to ann" in said
     assert "mockeve" in unzipped(share(out, "--students", "105"), tmp_path / "one").read_text()

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from grading.handins import enter, ipynb, marks, only_proofs, printed, read_rows, write_rows
+from grading.handins import enter, ipynb, marks, only_proofs, read_rows, said, write_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,14 +29,14 @@ def older(sheet, tmp_path):
     (tmp_path / "b").mkdir()
     shutil.copy(sheet, tmp_path / "b")
     enter(sheet.parent, "ada", exact_gate="8")
-    assert "Marks changed: exact_gate for ada (7 to 8)." in printed(merge, sheet.parent, [])
+    assert "Marks changed: exact_gate for ada (7 to 8)." in said(merge, sheet.parent, [])
     return tmp_path / "b"
 
 
 def hand_in(folder, out, saved_over):
     if saved_over:
         shutil.copy(folder / "hand-marks.csv", out)
-    return printed(merge, out, [] if saved_over else [folder / "hand-marks.csv"])
+    return said(merge, out, [] if saved_over else [folder / "hand-marks.csv"])
 
 
 def entries(out):
@@ -131,7 +131,7 @@ def test_what_is_deleted_from_the_sheet_is_written_again(lost, sheet, out):
 
 def test_an_emptied_cell_takes_the_mark_away_and_it_can_be_given_again(sheet, out):
     enter(out, "ada", exact_gate="")
-    assert "Marks changed: exact_gate for ada (7 to no mark)." in printed(merge, out, [])
+    assert "Marks changed: exact_gate for ada (7 to no mark)." in said(merge, out, [])
     assert entries(out)["ada"] == ("", "Why?")
     enter(out, "ada", exact_gate="7")
     merge(out, [])

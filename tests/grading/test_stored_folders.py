@@ -140,10 +140,10 @@ def test_an_older_sheet_of_format_1_undoes_nothing(upgraded_first, marked, grade
 
 def test_a_folder_in_format_3_opens_and_knows_the_file_that_it_has_merged(out):
     ada, ben = opened("format-3")
-    hers, his = ada.by_hand, ben.by_hand
+    hers, his = ada.by_hand, ben.by_hand["exact_gate"]
     assert (ada.total, hers["one_neuron"].comment) == (10, "Why?")
-    assert hers["exact_gate"].criteria.split()[1:] == ["1", "2"]
-    assert (ben.receipt.is_late, his["exact_gate"].mark, his["exact_gate"].stale) == (True, 1, True)
+    assert hers["exact_gate"].award.criteria.split()[1:] == ["1", "2"]
+    assert (ben.receipt.is_late, his.award.mark, his.is_stale) == (True, 1, True)
     shutil.copytree(HERE / "format-3", out)
     enter(out, "101", exact_gate="6")
     merge(out, [out / "history/merged-1.csv"])

@@ -65,11 +65,16 @@ class HandMarks:
         settings, rows = self.folder.settings, {}
         questions = dict.fromkeys([*settings.questions, *settings.points])
         for question, one in product(questions, self.standings):
-            hand, student = one.by_hand[question], one.student
+            student, hand, history = one.student, one.by_hand[question], one.histories[question]
             rows[student.key, question] = [
                 *(student.name, student.id, question, numeral(settings.points[question])),
-                *(numeral(hand.mark), hand.comment, hand.recheck),
-                *(student.key, one.receipt.digest, str(FORMAT), hand.history.latest.name),
+                *(numeral(hand.award.mark), hand.comment, hand.note),
+                *(
+                    student.key,
+                    one.receipt.digest,
+                    str(FORMAT),
+                    history.latest.name,
+                ),
             ]
         content = self.sheet.rewritten(rows)
         is_as_written = self.path.exists() and self.path.read_bytes() == content
@@ -81,8 +86,8 @@ class HandMarks:
             self.folder.keep_copy(self.path, self.path.stem)
         for copy in self.copies:
             self.folder.keep_copy(copy, "merged")
-        histories = ((*place, one.revisions) for place, one in self.histories.items())
-        save(self.stored, {"marks": [one for one in histories if one[2][1:]]})
+        used = [(*at, one.revisions) for at, one in self.histories.items() if one.revisions[1:]]
+        save(self.stored, {"marks": used})
         if not is_as_written:
             write_whole(self.path, content)
 

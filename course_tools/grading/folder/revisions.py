@@ -25,11 +25,15 @@ class Award(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """What markers gave one answer. A `note` of their own, under `recheck`, keeps it pending."""
+    """What markers gave one answer. A `note`, under `recheck`, keeps the mark from counting."""
 
     award: Award = Award()
     comment: str = ""
     note: str = ""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.award.mark is not None and bool(self.note)
 
 
 class Source(NamedTuple):
@@ -41,7 +45,7 @@ class Source(NamedTuple):
     settles: bool = False
 
 
-UNNAMED = Source("format 1")  # That of all that was read before rows named their revisions.
+UNNAMED = Source("format 1")  # The source of every row from before rows named their revisions.
 
 
 class Revision(NamedTuple):
@@ -90,7 +94,7 @@ class History:
         return {one.source.page: one.source.time for one in self.revisions if one.source.page}
 
     def base(self, source: Source) -> list[Entry]:
-        """What a row held before its marker's changes; then what else in it would be no news."""
+        """The row before its marker changed it; then other entries that are not changes either."""
         own = [one.given for one in self.revisions if one.source[:2] == source[:2]]
         if source.page and own:  # A page's later file follows on from its earlier one.
             return own[-1:]

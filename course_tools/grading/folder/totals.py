@@ -2,11 +2,10 @@
 
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from course_tools.files import write_whole
 from course_tools.grading.folder.mark_sheets import CONFIRM, Place
-from course_tools.grading.folder.revisions import History, Source
+from course_tools.grading.folder.revisions import Entry, History, Source
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.folder.versions import Receipt, contents_of, fingerprint
 from course_tools.grading.reading.proofs import with_macros
@@ -19,20 +18,6 @@ _TWO_VERSIONS = "There are different versions of the work, and nothing shows whi
 _MARKS_AND_COPY = "marks.csv", "students/marks-as-written.csv"
 
 
-class HandMark(NamedTuple):
-    """`mark` is None where none was given. It does not count while there is a `recheck` note."""
-
-    mark: float | None
-    comment: str
-    recheck: str
-    criteria: str
-    history: History
-
-    @property
-    def stale(self) -> bool:
-        return self.mark is not None and bool(self.recheck)
-
-
 class Standing:
     """One student's `marks`, in the set's order, with None for each that does not count yet.
 
@@ -41,15 +26,15 @@ class Standing:
 
     def __init__(self, folder: Folder, receipt: Receipt, histories: dict[Place, History]) -> None:
         self.folder, self.receipt, self.student = folder, receipt, receipt.student
+        self.histories = {one: histories[self.student.key, one] for one in folder.settings.points}
         record, self.by_hand, self.marks = self.record, {}, dict[str, float | None]()
-        for name in folder.settings.points:
+        for name, history in self.histories.items():
             automatic = record.problems[name].marks if name in record.problems else None
-            hand = self._hand_mark(name, histories[self.student.key, name], automatic)
-            if hand.mark is None:
+            hand = self.by_hand[name] = self._hand_mark(name, history, automatic)
+            if hand.award.mark is None:
                 self.marks[name] = None if name in record.doubts else automatic
             else:
-                self.marks[name] = None if hand.stale else hand.mark
-            self.by_hand[name] = hand
+                self.marks[name] = None if hand.is_stale else hand.award.mark
         self.status, self.reason = self._status(record)
         total = round(sum(filter(None, self.marks.values())), 2)
         self.total = total if self.status == "graded" else None
@@ -67,13 +52,13 @@ class Standing:
         doubts = [record.doubts[name] for name in waiting if name in record.doubts]
         if reason := " ".join([record.held, *doubts]).strip():
             return "held", reason
-        stale = ", ".join(name for name in waiting if self.by_hand[name].stale)
-        unmarked = ", ".join(name for name in waiting if not self.by_hand[name].stale)
+        stale = ", ".join(name for name in waiting if self.by_hand[name].is_stale)
+        unmarked = ", ".join(name for name in waiting if not self.by_hand[name].is_stale)
         lists = {"Not yet marked": unmarked, "Changed since it was marked": stale}
         return "pending", " ".join(f"{label}: {names}." for label, names in lists.items() if names)
 
-    def _hand_mark(self, question: str, history: History, automatic: float | None) -> HandMark:
-        """A mark stands for as long as its points, and all that its marker saw, are the same."""
+    def _hand_mark(self, question: str, history: History, automatic: float | None) -> Entry:
+        """The latest entry, with a note if its points, or what its marker saw, have changed."""
         entry, changes, digest = history.latest.entry, [], self.receipt.digest
         if (award := entry.award).mark is not None:
             shown = partial(self._shown, question)
@@ -86,8 +71,8 @@ class Standing:
                 changes.append(f"This mark was out of {award.out_of:g}, and is now out of {now}.")
         if changes and automatic is not None:
             changes.append(f"The automatic mark is now {numeral(automatic)}.")
-        recheck = " ".join(filter(None, [*changes, CONFIRM * bool(changes), entry.note]))
-        return HandMark(award.mark, entry.comment, recheck, award.criteria, history)
+        note = " ".join(filter(None, [*changes, CONFIRM * bool(changes), entry.note]))
+        return entry._replace(note=note)
 
     def _shown(self, question: str, digest: str) -> str:
         """A fingerprint of a version's proof, its other text and pictures, and its attachments."""

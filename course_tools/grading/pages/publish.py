@@ -36,7 +36,7 @@ def publish(hand_marks: HandMarks) -> None:
     if pages.set.questions and not pages.rubrics:
         notices.append("The proof pages have no rubrics. Name their folder with --solutions.")
     for name, rubric in pages.rubrics.items():
-        ticked = filter(None, (one.by_hand[name].criteria for one in standings))
+        ticked = filter(None, (one.by_hand[name].award.criteria for one in standings))
         if not all(map(rubric.met, ticked)):
             notices.append(
                 f"The rubric of {name} has changed. Earlier marks stand, without their ticks."
