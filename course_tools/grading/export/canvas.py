@@ -15,7 +15,8 @@ _FIXED = (*_NAMES, *_OTHER_IDS, "id", "section", "integration id", "root account
 
 
 class Canvas(Gradebook):
-    origin = "canvas"
+    # Canvas compares its first cell exactly, so a byte-order mark can make it refuse the file.
+    origin, encoding = "canvas", "utf-8"
 
     def __init__(self, sheet: Sheet, folder: Folder, assignment: str, roster: Path | None) -> None:
         if (user := sheet.column("id")) is None:
@@ -28,19 +29,17 @@ class Canvas(Gradebook):
             for index, title in enumerate(sheet.header)
             if title.strip() and index not in fixed and plain(points[index]) != "(read only)"
         }
-        column = _column(titles, plain(assignment))
-        groups, people = _groups(roster) if roster else {}, []
+        self.folder, self.sheet, self.column = folder, sheet, _column(titles, plain(assignment))
+        # A title ends with the assignment's id, which outlasts a change of name.
+        self.key = titles[self.column].rpartition("(")[2].strip(") ")
+        # Canvas would set every other assignment back to what it was on the day of the download.
+        self.kept, self.out_of = [*fixed, self.column], points[self.column]
+        groups, self.people = _groups(roster) if roster else {}, []
         for row in sheet.rows:
-            if identifier := canonical(row[user]):
+            if id_ := canonical(row[user]):
                 name = ", ".join(row[i].strip() for i in names)
                 other_ids = [canonical(row[i]) for i in others]
-                people.append(Person(row, identifier, name, other_ids, groups.get(identifier, "")))
-        # A title ends with the assignment's id, which outlasts a change of name.
-        key = titles[column].rpartition("(")[2].strip(") ")
-        # Canvas would set every other assignment back to what it was on the day of the download.
-        # It compares its first cell exactly, so a byte-order mark can make it refuse the file.
-        super().__init__(sheet, people, column, key, points[column], [*fixed, column], "utf-8")
-        self.folder = folder
+                self.people.append(Person(row, id_, name, other_ids, groups.get(id_, "")))
         self.uploads = Counter(one.last_upload.serial for one in folder.receipts.values())
 
     def people_of(self, student: Student) -> list[Person]:

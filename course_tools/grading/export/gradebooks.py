@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from course_tools.grading import spreadsheets
+from course_tools.grading.folder.store import Folder
 from course_tools.grading.spreadsheets import Sheet, as_text, canonical, from_text, number, plain
 
 _NO_GROUP = re.compile(r"[\s'?.–—-]*|#?n/?a|none|null|no group", re.IGNORECASE)
@@ -25,10 +26,10 @@ class Person:
         return f"{self.name} ({self.id})"
 
 
-@dataclass
 class Gradebook:
     """Marks go in `column`, which exported.json calls `key`. Only `kept` columns are uploaded."""
 
+    folder: Folder
     sheet: Sheet
     people: list[Person]
     column: int

@@ -1,6 +1,7 @@
 """Moodle's worksheet, the rows that each submission belongs to, and the names of its feedback."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from unicodedata import normalize
 
@@ -9,6 +10,7 @@ from course_tools.grading.export.gradebooks import Gradebook, Person, Unmatched,
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.spreadsheets import Sheet, canonical, number, plain
 
+_DATE = re.compile(r"^'?-$|20\d\d")
 _NO = {"no", "non", "nein", "não", "nee", "nej", "nei", "nie", "ne", "nem", "nu", "ei", "hayır"}
 _NO |= {"нет", "ні", "όχι", "いいえ", "否", "아니오", "아니요", "لا", "לא", "tidak", "không"}
 
@@ -16,69 +18,69 @@ _NO |= {"нет", "ні", "όχι", "いいえ", "否", "아니오", "아니요"
 class Moodle(Gradebook):
     """Headers are translated, so a column without its English one is known by its place."""
 
-    origin = "moodle"
+    origin, key, encoding = "moodle", "moodle", "utf-8-sig"
 
     def __init__(self, sheet: Sheet, folder: Folder, column: str, downloaded: float) -> None:
-        def find(title: str, otherwise: int) -> int:
-            return min(sheet.columns(title), default=min(otherwise, len(sheet.header) - 1))
-
-        kept = [index for index, title in enumerate(sheet.titles) if title]
-        first, grade = find("identifier", kept[0]), sheet.column(column)
-        if grade is None or grade == first:
+        self.folder, self.sheet = folder, sheet
+        self.downloaded = datetime.fromtimestamp(int(downloaded), UTC).isoformat()
+        self.kept = [index for index, title in enumerate(sheet.titles) if title]
+        self.identifiers, grade = self._find("identifier", self.kept[0]), sheet.column(column)
+        if grade is None or grade == self.identifiers:
             raise ValueError(f"Name the column of grades with --column: {', '.join(sheet.header)}.")
-        name, maximum = find("full name", first + 1), find("maximum grade", grade + 1)
+        self.column, self.comments = grade, self._find("feedback comments", self.kept[-1])
+        maximum = self._find("maximum grade", grade + 1)
         maxima = (row[maximum].strip() for row in sheet.rows if maximum != grade)
-        out_of = next(filter(None, maxima), "")
-        if "scale" in sheet.titles or "\n" in out_of:
+        self.out_of = next(filter(None, maxima), "")
+        if "scale" in sheet.titles or "\n" in self.out_of:
             raise ValueError(
-                f"The assignment is graded on a scale ({', '.join(out_of.splitlines())}), and "
+                f"The assignment is graded on a scale ({', '.join(self.out_of.splitlines())}), and "
                 "Moodle would skip every total. Set its grade type to Point, and download the "
                 "worksheet again."
             )
-
-        self.students = [receipt.student for receipt in folder.receipts.values()]
-        group, is_english = sheet.column("group"), "identifier" in sheet.titles
-        if group is None and not is_english:  # It is the last before the grade to name some work.
-            names = {_bare(student.name) for student in self.students}
-            holding = (i for i in range(grade) for row in sheet.rows if _bare(row[i]) in names)
-            group = max((i for i in holding if i > name), default=None)
-        others = sheet.columns("email address", "id number", "username") or range(first + 1, grade)
-        people = []
-        for row in sheet.rows:
-            if digits := re.search(r"\d+$", row[first].strip()):
-                other_ids = [canonical(row[i]) for i in others]
-                team = "" if group is None else group_in(row[group])
-                people.append(Person(row, canonical(digits[0]), row[name].strip(), other_ids, team))
-        comments = find("feedback comments", kept[-1])
-        super().__init__(sheet, people, grade, "moodle", out_of, kept, "utf-8-sig", comments)
-        self.folder, self.identifiers, self.downloaded = folder, first, downloaded
-        self.has_groups = any(person.group for person in people)
-
-        # A marking workflow puts one more column before the locks.
-        locks = {find("grade can be changed", grade + step) for step in (2, 3)}
-        self.locks = locks if is_english else locks - {len(sheet.header) - 1}
+        self.people = list(self._people())
+        self.has_groups = any(person.group for person in self.people)
         # The dates are in the last column in which everyone has a year or a dash.
-        dated = (i for i in kept if all(re.search(r"^'?-$|20\d\d", one.row[i]) for one in people))
+        dated = (i for i in self.kept if all(_DATE.search(one.row[i]) for one in self.people))
         titled = sheet.columns("last modified (grade)")
         self.dates = max(titled or (i for i in dated if i > maximum), default=None)
 
+    def _find(self, title: str, otherwise: int) -> int:
+        return min(self.sheet.columns(title), default=min(otherwise, len(self.sheet.header) - 1))
+
+    def _people(self) -> Iterator[Person]:
+        sheet, between = self.sheet, range(self.identifiers + 1, self.column)
+        name, group = self._find("full name", between.start), sheet.column("group")
+        if group is None and "identifier" not in sheet.titles:  # It is the last to name some work.
+            names = {_bare(receipt.student.name) for receipt in self.folder.receipts.values()}
+            holding = (i for i in between for row in sheet.rows if _bare(row[i]) in names)
+            group = max((i for i in holding if i > name), default=None)
+        others = sheet.columns("email address", "id number", "username") or between
+        for row in sheet.rows:
+            if digits := re.search(r"\d+$", row[self.identifiers].strip()):
+                other_ids = [canonical(row[i]) for i in others]
+                team = "" if group is None else group_in(row[group])
+                yield Person(row, canonical(digits[0]), row[name].strip(), other_ids, team)
+
     def refusal(self, person: Person, total: str) -> tuple[str, str] | None:
-        if any(plain(person.row[index]) in _NO for index in self.locks):
+        # A marking workflow puts one more column before the locks. The last may hold comments.
+        guessed = person.row[:-1][self.column + 2 : self.column + 4]
+        locks = [person.row[i] for i in self.sheet.columns("grade can be changed")] or guessed
+        if any(plain(cell) in _NO for cell in locks):
             return "locked", f"Moodle lets nobody change it to {total}."
         if (most := number(self.out_of)) is not None and float(total) > most:
             return "too high", f"Moodle would skip {total}, over its maximum."
         return super().refusal(person, total)
 
     def enter(self, person: Person, total: str) -> list[str]:
+        notices = []
         # Moodle has a date for a row once anyone has opened it for marking.
-        if self.dates is None or not (date := content(person.row[self.dates])):
-            return super().enter(person, total)
-        # It skips a row that changed after that date, and reads only English ones.
-        if not re.match(r"[A-Z][a-z]+day\b", date):
-            person.row[self.dates] = datetime.fromtimestamp(int(self.downloaded), UTC).isoformat()
-        is_zero = total == "0" and not content(person.row[self.column])  # To PHP, null == 0.
-        super().enter(person, total)
-        return [f"Moodle may take the 0 of {person} for no change. Check it."] if is_zero else []
+        if self.dates is not None and (date := content(person.row[self.dates])):
+            # It skips a row that changed after that date, and reads only English ones.
+            if not re.match(r"[A-Z][a-z]+day\b", date):
+                person.row[self.dates] = self.downloaded
+            if total == "0" and not content(person.row[self.column]):  # To PHP, null == 0.
+                notices.append(f"Moodle may take the 0 of {person} for no change. Check it.")
+        return notices + super().enter(person, total)
 
     def people_of(self, student: Student) -> list[Person]:
         """Everyone who gets the mark for this submission."""
@@ -124,7 +126,8 @@ class Moodle(Gradebook):
     def feedback_name(self, student: Student, people: list[Person], label: str) -> str:
         """Some releases read a group's number as a participant's, and others the reverse."""
         # Without a Group column, groups show only in that no name is that of its number's row.
-        listed = [one for one in self.students if one.origin == "moodle"]
+        students = (receipt.student for receipt in self.folder.receipts.values())
+        listed = [one for one in students if one.origin == "moodle"]
         fits = (self._shares_name(one, row) for one in listed for row in self.numbered(one.id))
         if student.origin == "folder" and (self.has_groups or (listed and not any(fits))):
             raise Unmatched("Moodle may need a group's number, which only its own download gives.")
