@@ -8,21 +8,16 @@ from typing import Literal
 
 Origin = Literal["canvas", "moodle", "folder"]
 
-ANONYMOUS = "anon"
-
 # Moodle gives no number to the students who are in no group.
 _MOODLE = re.compile(
     r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+[_/]*(?P<file>.*)", re.S
 )
 _CANVAS_FILE = r"_((?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<page>(text|link)\.html))"
-_CANVAS = re.compile(
-    rf"(?P<name>[^/]+?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_CANVAS_FILE}", re.S
-)
-_CANVAS_GROUP = re.compile(
-    rf"(?P<name>[^/]+?_\d+)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_CANVAS_FILE}", re.S
-)
+_CANVAS_AFTER_NAME = rf"(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_CANVAS_FILE}"
+_CANVAS = re.compile(rf"(?P<name>[^/]+?){_CANVAS_AFTER_NAME}", re.S)
+_CANVAS_GROUP = re.compile(rf"(?P<name>[^/]+?_\d+){_CANVAS_AFTER_NAME}", re.S)
 _CANVAS_ANONYMOUS = re.compile(
-    rf"(?P<late>LATE_)?(?P<name>{ANONYMOUS})_(?P<id>[^\W_]+){_CANVAS_FILE}", re.S
+    rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+){_CANVAS_FILE}", re.S
 )
 _DATE = re.compile(
     r"""[^/]+? _ (?: (19|20)\d\d _ (0?\d|1[012]) _ [0-3]?\d(?!\d)
@@ -48,7 +43,7 @@ class Student:
 
     @property
     def is_anonymous(self) -> bool:
-        return (self.origin, self.name) == ("canvas", ANONYMOUS)
+        return (self.origin, self.name) == ("canvas", "anon")
 
     @property
     def page(self) -> str:
