@@ -12,11 +12,15 @@ from pathlib import Path
 from string import ascii_letters
 
 import pytest
-from grading.handins import code, enter, ipynb, marks, only_proofs, solved
+from bs4 import BeautifulSoup
+from grading.handins import SET, code, enter, ipynb, marks, only_proofs, solved
 
+from course_tools.grading.commands import merge
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.pages import formulas
 from course_tools.grading.pages.markdown import to_html
+from course_tools.grading.records import Marked
+from lecture_code.problems.mistakes import HINTS
 
 NAME = "<img src=x onerror=alert(1)>"
 PIXEL = "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
@@ -183,6 +187,27 @@ def test_a_held_answer_shows_both_results_and_the_rest_still_count(grade_class, 
     enter(out, "ada", multiplier="10")
     grade_class(files)
     assert marks(out)["ada"]["total"] == "83"
+
+
+def test_the_report_counts_a_mistake_once_and_gives_its_own_hint(grade_class, out):
+    hint = SET.problems[0].hints[0]
+    made = {
+        "ada": (["inaccurate"], [hint]),
+        "ben": (["inaccurate", "not-finite"], [HINTS["not-finite"], hint]),
+        "cat": (["not-finite"], [HINTS["not-finite"], hint]),
+    }
+    folder = Folder(out)
+    for one in grade_class({f"{name}.ipynb": ipynb(only_proofs()) for name in made}).standings:
+        marked = Marked(0, *made[one.student.id], [("multiplier()", False, "Wrong.")])
+        problems = one.record.problems | {"multiplier": marked}
+        folder.save_record(one.student.key, replace(one.record, problems=problems))
+    merge(out, [])
+    report = BeautifulSoup((out / "report.html").read_text(encoding="utf-8"), "html.parser")
+    rows = report.find("h2", string="The commonest mistakes").find_next("table").select("tr")[1:]
+    assert [(row.td.text, row.strong.text, row.span.text) for row in rows] == [
+        ("2", "Inaccurate", hint),
+        ("1", "Not finite", HINTS["not-finite"]),
+    ]
 
 
 @pytest.mark.parametrize("text", ["if a<b and c>d then", "x<y>z", "<!-- a -->", "$5 and @\ue0000@"])

@@ -1,12 +1,17 @@
 """Writing all that follows from the records and the hand marks: the sheets and the pages."""
 
+import re
 import shutil
+from collections import Counter, defaultdict
+from typing import Any
 
 from course_tools.grading.folder.hand_marks import HandMarks
-from course_tools.grading.folder.totals import has_edited_marks, write_marks
+from course_tools.grading.folder.totals import Standing, has_edited_marks, write_marks
+from course_tools.grading.folder.versions import contents_of
+from course_tools.grading.likeness import proof_likeness
 from course_tools.grading.pages.formulas import typesetting_notices
 from course_tools.grading.pages.rendering import Pages
-from course_tools.grading.pages.report import survey
+from lecture_code.problems.mistakes import HINTS
 
 
 def publish(hand_marks: HandMarks) -> None:
@@ -29,8 +34,8 @@ def publish(hand_marks: HandMarks) -> None:
     for question in pages.set.questions:
         page = out / f"proofs/{question.name}.html"
         pages.write(page, "proofs.html", standings=standings, questions=[question])
-    counts = survey(standings)
-    pages.write(out / "report.html", "report.html", standings=standings, **counts)
+    counts = _survey(standings)
+    pages.write(out / "report.html", "report.html", standings=standings, advice=HINTS, **counts)
     folder.save_settings(finished=True)
 
     if pages.set.questions and not pages.rubrics:
@@ -43,3 +48,29 @@ def publish(hand_marks: HandMarks) -> None:
             )
     if counts["alike"]:
         notices.append("Some students' work is the same. The report says whose.")
+
+
+def _survey(standings: list[Standing]) -> dict[str, Any]:
+    """For the report: problems `untried`, `mistakes`, `automatic` totals, and work `alike`."""
+    untried, mistakes, automatic = Counter[str](), Counter[tuple[str, str]](), []
+    groups = defaultdict(list)  # By a question, or "" for the code, and the work's fingerprint.
+    for one in standings:
+        record = one.record
+        groups["", record.code].append(one)
+        for name, proof in record.proofs.items():
+            # "See the attached PDF" is a copy only if the PDF is.
+            files = [] if re.search(r"[$\\]|;base64,", proof) else one.folder.paths(one.student.key)
+            attached = contents_of(path.read_bytes() for path in record.attachments(files, name))
+            groups[name, proof and proof_likeness(proof, one.student) + attached].append(one)
+        for name, marked in record.problems.items():
+            if name in record.doubts or not marked.mistakes:
+                continue
+            if name in record.tried:
+                mistakes[name, marked.mistakes[0]] += 1
+            else:
+                untried[name] += 1
+        marks = [one.marks[name] for name in one.marks if name not in one.folder.settings.questions]
+        if None not in marks:
+            automatic.append(sum(filter(None, marks)))
+    alike = [(item, group) for (item, likeness), group in groups.items() if likeness and group[1:]]
+    return {"untried": untried, "mistakes": mistakes, "automatic": automatic, "alike": alike}

@@ -3,6 +3,7 @@
 import base64
 import re
 import shutil
+from collections import Counter
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -18,7 +19,6 @@ from course_tools.grading.folder.store import Folder
 from course_tools.grading.folder.versions import fingerprint
 from course_tools.grading.pages.formulas import glyphs_and_styles
 from course_tools.grading.pages.markdown import as_typed, to_html, with_formulas
-from course_tools.grading.pages.report import tenths
 from course_tools.grading.reading.proofs import with_macros
 from course_tools.grading.spreadsheets import numeral
 from course_tools.problems.rubrics import read_rubrics
@@ -68,6 +68,12 @@ def pictures_apart(html: Markup, files: Path) -> Markup:
         return picture[0]
 
     return Markup(_PICTURE.sub(move, html))
+
+
+def tenths(marks: list[float], points: float) -> list[int]:
+    """How many marks fall in each tenth of the range. Full marks count in the top tenth."""
+    counts = Counter(min(int(10 * mark / points), 9) for mark in marks)
+    return [counts[tenth] for tenth in range(10)]
 
 
 _SCRIPT = (Path(__file__).parent / "templates/proofs.js").read_text(encoding="utf-8")
