@@ -5,12 +5,12 @@ import re
 import shutil
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from course_tools.files import package_folder
 from course_tools.grading import batch
-from course_tools.grading.folder import intake
 from course_tools.grading.folder.hand_marks import HandMarks
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.gradescope.bundle import held_students, write_autograder
@@ -77,7 +77,17 @@ def share(
 
 
 def choose(version: Path) -> None:
-    _say(f"That is now the work of {intake.choose(version)}. Run `course grade` to mark it.")
+    """Make the files in DIR/students/KEY/VERSION the ones that count."""
+    home, digest = version.resolve().parent, version.resolve().name
+    if not (version.is_dir() and (home / "receipt.json").exists()):
+        raise ValueError(f"{version} is not a version of anyone's work. The report lists those.")
+    with Folder(home.parent.parent).locked() as folder:
+        receipt = folder.receipts[home.name]
+        if digest not in receipt.versions:
+            raise ValueError(f"{digest} is not a version of the work of {receipt.student}.")
+        folder.save_settings(finished=False)
+        folder.save_receipt(replace(receipt, current=receipt.versions[digest], rivals=()))
+    _say(f"That is now the work of {receipt.student}. Run `course grade` to mark it.")
 
 
 def export(results: Path, sheet: Path, out: Path | None, **options: Any) -> None:

@@ -59,10 +59,9 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str
         for _, header in islice(rows, _MOST_TITLE_ROWS):
             if is_header([plain(cell) for cell in header]):
                 body = dict(rows)
-                width = max(map(len, [header, *body.values()]))
-                header, *table = (
-                    row + [""] * (width - len(row)) for row in [header, *body.values()]
-                )
+                filled = [header, *body.values()]
+                width = max(map(len, filled))
+                header, *table = (row + [""] * (width - len(row)) for row in filled)
                 return Sheet(header, table, delimiter, list(body))
     raise ValueError(f"{path} has no header row with {expected}. {SAVE_AS}")
 

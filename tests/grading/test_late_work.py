@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_tools.grading.batch import grade
+from course_tools.grading.commands import choose
 from course_tools.grading.downloads.file_names import Student
-from course_tools.grading.folder.intake import choose
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.folder.versions import Receipt, Version
 

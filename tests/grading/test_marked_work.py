@@ -5,8 +5,7 @@ import shutil
 import pytest
 from grading.handins import code, enter, ipynb, marks, only_proofs, printed, read_rows
 
-from course_tools.grading.commands import merge
-from course_tools.grading.folder.intake import choose
+from course_tools.grading.commands import choose, merge
 
 GATE, NEURON = only_proofs(r"On $\R$, see the attached.")
 MACRO = "markdown", NEURON[1] + r" $\def\R{Q}$"

@@ -41,27 +41,8 @@ def take_in(folder: Folder, assigned: list[tuple[str, Submission]], source: Path
         notices.append(f"Students kept from earlier runs, and not in {source}: {len(absent)}.")
     for one in (receipt for receipt in folder.receipts.values() if receipt.rivals):
         notices.append(f"Choose the work of {one.student} with one of these, and grade again:")
-        notices += [f"  {choice(folder, one, v.digest)}  # {v}" for v in (one.current, *one.rivals)]
+        notices += [f"  {folder.choice(one, v)}  # {v}" for v in (one.current, *one.rivals)]
     return notices
-
-
-def choice(folder: Folder, receipt: Receipt, digest: str) -> str:
-    """The command that makes a version the one that counts."""
-    return f"course choose {shlex.quote(str(folder.students / receipt.student.key / digest))}"
-
-
-def choose(path: Path) -> Student:
-    """Make the files in `path`, which is DIR/students/KEY/VERSION, the ones that count."""
-    home, digest = path.resolve().parent, path.resolve().name
-    if not (path.is_dir() and (home / "receipt.json").exists()):
-        raise ValueError(f"{path} is not a version of anyone's work. The class report lists those.")
-    with Folder(home.parent.parent).locked() as folder:
-        receipt = folder.receipts[home.name]
-        if digest not in receipt.versions:
-            raise ValueError(f"{digest} is not a version of the work of {receipt.student}.")
-        folder.save_settings(finished=False)
-        folder.save_receipt(replace(receipt, current=receipt.versions[digest], rivals=()))
-    return receipt.student
 
 
 def assign_keys(

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -154,6 +155,11 @@ class Folder:
         """The files of a version: by default, of the one that counts."""
         version = self.students / key / (digest or self.receipts[key].digest)
         return sorted(path for path in version.glob("[!.]*") if path.is_file())
+
+    def choice(self, receipt: Receipt, version: Version) -> str:
+        """The command that makes a version the one that counts."""
+        path = self.students / receipt.student.key / version.digest
+        return f"course choose {shlex.quote(str(path))}"
 
     def save_files(self, key: str, digest: str, files: dict[str, bytes]) -> None:
         version = self.students / key / digest

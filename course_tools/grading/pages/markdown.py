@@ -45,18 +45,17 @@ def to_html(text: str, macros: tuple[str, ...] = ()) -> Markup:
         return escape(getattr(aside[int(place[1])], "source", place[0]))
 
     def data(place: re.Match[str]) -> str:
-        return part if isinstance(part := aside[int(place[1])], str) else ""
-
-    def put_back(match: re.Match[str]) -> str:
         """Inside a tag, only a picture's data comes back."""
-        return _PLACE.sub(data, match[0]) if match[1] is None else escape(aside[int(match[1])])
+        return part if isinstance(part := aside[int(place[1])], str) else ""
 
     text = _LATEX_CELL.sub(put_latex, text.replace("\r\n", "\n"))
     parts = typeset(_BASE64.sub(lambda data: put(data[0]), text), macros)
     html = _PARSER.render("".join(part if isinstance(part, str) else put(part) for part in parts))
     html = re.sub(r"<code\b[^<]*", lambda code: _PLACE.sub(typed, code[0]), html)
     html = _FAR_PICTURE.sub(r"<em>[A picture that cannot be shown here: \1]</em>", html)
-    return Markup(re.sub(rf'<(?:[^">]|"[^"]*")*>|{_PLACE.pattern}', put_back, _CLEANER.clean(html)))
+    html = _CLEANER.clean(html)
+    html = re.sub(r'<([^">]|"[^"]*")*>', lambda tag: _PLACE.sub(data, tag[0]), html)
+    return Markup(_PLACE.sub(lambda place: escape(aside[int(place[1])]), html))
 
 
 def with_formulas(text: str, macros: tuple[str, ...] = ()) -> Markup:

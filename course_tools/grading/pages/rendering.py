@@ -13,7 +13,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from course_tools.grading.folder.intake import choice
 from course_tools.grading.folder.mark_sheets import COLUMNS, CONFIRM, FORMAT
 from course_tools.grading.folder.store import Folder
 from course_tools.grading.folder.versions import fingerprint
@@ -95,4 +94,4 @@ _TEMPLATES.globals.update(
 _TEMPLATES.filters.update(markdown=to_html, with_formulas=with_formulas, as_typed=as_typed)
 _TEMPLATES.filters.update(with_macros=with_macros, stored=stored, pictures_apart=pictures_apart)
 _TEMPLATES.filters.update(numeral=numeral, mean=fmean, median=median, tenths=tenths)
-_TEMPLATES.filters.update(fingerprint=fingerprint, choice=choice)
+_TEMPLATES.filters.update(fingerprint=fingerprint)
