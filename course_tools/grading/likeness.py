@@ -14,7 +14,7 @@ _NAME_FIELD = {ast.Name: "id", ast.arg: "arg", ast.FunctionDef: "name"}
 
 
 def code_likeness(statements: list[str], answers: list[str]) -> str:
-    """Of the functions called `answers`, and all that they use. It is "" if there are none."""
+    """A fingerprint of the functions called `answers` and all that they use, or "" for none."""
     defined: dict[str, ast.stmt] = {}
     for source in statements:
         with suppress(*_UNPARSABLE), warnings.catch_warnings(action="ignore"):
@@ -47,7 +47,7 @@ def _assigned(node: ast.AST) -> set[str]:
 
 
 def proof_likeness(proof: str, author: Student) -> str:
-    """Of a proof less its author's name, with the letters in its formulas numbered as they come."""
+    """A fingerprint that ignores the author's name, and which letters the formulas use."""
     for name in (author.name, author.id):
         proof = re.sub(rf"(?i)\b{re.escape(name)}\b", "", proof) if len(name) > 2 else proof
     signs, numbers, in_formula = [], dict[str, int](), False

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_tools.grading.commands import merge
-from course_tools.grading.folder.revisions import Award, Conflict, Entry, History, Source
+from course_tools.grading.folder.revisions import Award, Entry, History, Source
 from course_tools.grading.pages.rendering import Pages
 
 CLASS = {f"{name}.ipynb": ipynb(only_proofs(f"By {name}'s law.")) for name in ("ada", "ben")}
@@ -204,7 +204,7 @@ def test_merging_agrees_with_a_log_of_who_wrote_what_after_seeing_what(steps):
             cell = {"award": Award(value)} if step == "mark" else {"comment": str(value)}
             copies[who] = entry._replace(**cell), source, seen, edited | set(cell)
         elif any(seen[part] != writes[part] for part in edited):
-            with pytest.raises(Conflict):
+            with pytest.raises(ValueError, match=", but "):
                 history.merge(entry, source)
         else:
             history.merge(entry, source)

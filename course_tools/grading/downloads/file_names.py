@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Origin = Literal["canvas", "moodle", "folder"]
 
@@ -55,8 +55,7 @@ class Student:
         return self.name if self.id == self.name else f"{self.name} ({self.id})"
 
 
-@dataclass(frozen=True, slots=True)
-class Owned:
+class Owned(NamedTuple):
     """A file as its owner named it. `upload` is Canvas's number for it, or 0."""
 
     student: Student

@@ -37,18 +37,15 @@ class Entry(NamedTuple):
 class Submission:
     """`serial` is larger for work that Canvas or Moodle took in later, and 0 if nothing says.
 
-    `upload` is the name that Canvas's download gave the notebook, or else some other file.
+    `upload` is the name that Canvas's download gave the notebook, or else some other file. The work
+    had been handed in by the `time`, which is never in the future, as a zip's dates may be.
     """
 
     student: Student
     entries: list[Entry] = field(default_factory=list)
     serial: int = 0
     upload: str = ""
-
-    @property
-    def time(self) -> float:
-        """A time by which the work had been handed in. A zip's clock may be ahead of ours."""
-        return min(max((entry.time for entry in self.entries), default=0), time.time())
+    time: float = 0
 
 
 def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
@@ -164,6 +161,7 @@ def _by_student(entries: list[Entry], is_zipped: bool) -> list[Submission]:
             submission.student = owned.student
         if owned.file and not owned.file.endswith("/"):
             submission.entries.append(entry._replace(path=owned.file))
+            submission.time = min(max(submission.time, entry.time), time.time())
             # Moodle dates each file in a zip. Copying or unzipping may date it anew.
             is_dated = is_zipped and owned.student.origin == "moodle"
             serial = int(entry.time) if is_dated else owned.upload

@@ -5,7 +5,6 @@ merged as any other copy is.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -13,7 +12,7 @@ from unicodedata import normalize
 
 from course_tools.files import write_whole
 from course_tools.grading.folder.mark_sheets import FORMAT, MarkSheet, Place, Row
-from course_tools.grading.folder.revisions import UNNAMED, Award, Conflict, Entry, History, Source
+from course_tools.grading.folder.revisions import UNNAMED, Award, Entry, History, Source
 from course_tools.grading.folder.store import Folder, load, save
 from course_tools.grading.folder.totals import Standing
 from course_tools.grading.spreadsheets import numeral
@@ -114,7 +113,7 @@ class HandMarks:
                 given[row.place].append(entry)
             try:
                 history.merge(entry, row.source)
-            except Conflict as conflict:
+            except ValueError as conflict:
                 self.conflicts.append(f"{self._name(row.place)}: {conflict} in {row.where}")
         now = {place: self.histories[place].latest.entry for place in given}
         behind = (at for at in now if repr(now[at][:2]) != repr(_together(given[at])[:2]))
@@ -147,7 +146,7 @@ class HandMarks:
         return f"{place[1]} for {receipt.student.name if receipt else place[0]}"
 
 
-def _together(entries: Sequence[Entry]) -> Entry:
+def _together(entries: list[Entry]) -> Entry:
     """Where a sheet has several rows for one answer, any of them may have each part."""
     award = next((one.award for one in entries if one.award != Award()), Award())
     comment = next((one.comment for one in entries if one.comment), "")

@@ -57,10 +57,6 @@ class Revision(NamedTuple):
     source: Source = UNNAMED
 
 
-class Conflict(Exception):
-    """It says what is there already, and what the row would put in its place."""
-
-
 @dataclass
 class History:
     """The revisions of one student's mark for one question, oldest first."""
@@ -119,7 +115,7 @@ class History:
         for i in [] if self.is_settled else changed:
             # Awards are compared as they print: two markers who give the same mark agree.
             if repr(now[i]) not in (repr(known[0][i]), repr(given[i])):
-                raise Conflict(f"{now[i]!r}, but {given[i]!r}")
+                raise ValueError(f"{now[i]!r}, but {given[i]!r}")
             now = Entry._make([*now[:i], given[i], *now[i + 1 :]])
         if changed or source.page:
             self.add(now, given, source)

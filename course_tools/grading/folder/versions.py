@@ -24,7 +24,7 @@ def fingerprint(parts: Iterable[str | bytes]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Version:
-    """Files that came by one route. `serial`, `time` and `upload` are as in `Submission`.
+    """One arrival of a student's files. `serial`, `time` and `upload` are as in `Submission`.
 
     `digest` stands for the files and names their folder, and `contents` has a fingerprint of each.
     `unreadable` says why none came.

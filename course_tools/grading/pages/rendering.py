@@ -3,7 +3,6 @@
 import base64
 import re
 import shutil
-from collections import Counter
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from numpy import histogram
 
 from course_tools.grading.folder.mark_sheets import COLUMNS, CONFIRM, FORMAT
 from course_tools.grading.folder.store import Folder
@@ -41,12 +41,9 @@ class Pages:
 
     def write(self, path: Path, template: str, **context: Any) -> None:
         """Every template is also given the `folder`, `set` and `rubrics`, and where `files` go."""
-        parts = _TEMPLATES.get_template(template).generate(
-            vars(self), files=path.parent / "files", **context
-        )
+        context |= vars(self) | {"files": path.parent / "files"}
         path.parent.mkdir(exist_ok=True)
-        with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
-            stream.writelines(parts)
+        _TEMPLATES.get_template(template).stream(context).dump(str(path), "utf-8", "replace")
 
 
 def stored(content: bytes, suffix: str, files: Path) -> str:
@@ -69,12 +66,6 @@ def pictures_apart(html: Markup, files: Path) -> Markup:
     return Markup(_PICTURE.sub(move, html))
 
 
-def tenths(marks: list[float], points: float) -> list[int]:
-    """How many marks fall in each tenth of the range. Full marks count in the top tenth."""
-    counts = Counter(min(int(10 * mark / points), 9) for mark in marks)
-    return [counts[tenth] for tenth in range(10)]
-
-
 _SCRIPT = (Path(__file__).parent / "templates/proofs.js").read_text(encoding="utf-8")
 _TEMPLATES = Environment(
     loader=PackageLoader("course_tools.grading.pages"),
@@ -93,5 +84,5 @@ _TEMPLATES.globals.update(
 )
 _TEMPLATES.filters.update(markdown=to_html, with_formulas=with_formulas, as_typed=as_typed)
 _TEMPLATES.filters.update(with_macros=with_macros, stored=stored, pictures_apart=pictures_apart)
-_TEMPLATES.filters.update(numeral=numeral, mean=fmean, median=median, tenths=tenths)
+_TEMPLATES.filters.update(numeral=numeral, mean=fmean, median=median, histogram=histogram)
 _TEMPLATES.filters.update(fingerprint=fingerprint)
