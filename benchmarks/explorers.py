@@ -134,7 +134,8 @@ def measure(names: Sequence[str] = ()) -> Iterator[Ratio]:
         if not explorer.controls:
             continue
         with contextlib.redirect_stdout(io.StringIO()) as shown:
-            ours = ExplorerWidget(explorer, explorer.frame()).inputs
+            controls = list(explorer.controls.values())
+            ours = ExplorerWidget(explorer.frame, controls, explorer.start, "").inputs
             theirs = _with_interact(explorer)
             moves = list(_walk(explorer))
             _seconds(theirs, moves)  # untimed: it fills the library's caches, for both sides

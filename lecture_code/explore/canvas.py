@@ -71,7 +71,11 @@ class Canvas:
         if not axes:
             self.ax.set_axis_off()
         if colourbar:
-            self._add_colourbar(*colourbar)
+            colours, ticks = colourbar
+            scale = ScalarMappable(Normalize(min(ticks), max(ticks)), colours)
+            bar = self.figure.colorbar(scale, cax=self.ax.inset_axes((1.04, 0, 0.05, 1)))
+            bar.set_ticks(list(ticks), labels=list(ticks.values()))
+            bar.ax.spines[:].set_visible(False)
         self.reusable, self._limits = not still, ""
 
     def _add_ticks(self, name: str, axis: Axis, settings: dict[str, Any]) -> None:
@@ -108,12 +112,6 @@ class Canvas:
         self.figure.subplots_adjust(left / width, foot, 1 - right / width, top)
         self._background: Any = None
 
-    def _add_colourbar(self, colours: Colormap, ticks: Mapping[float, str]) -> None:
-        scale = ScalarMappable(Normalize(min(ticks), max(ticks)), colours)
-        bar = self.figure.colorbar(scale, cax=self.ax.inset_axes((1.04, 0, 0.05, 1)))
-        bar.set_ticks(list(ticks), labels=list(ticks.values()))
-        bar.ax.spines[:].set_visible(False)
-
     def begin(self, title: str, xlim: Any, ylim: Any) -> None:
         """Make the axes ready for a frame's data."""
         if title != self.title.get_text():
@@ -123,17 +121,16 @@ class Canvas:
         self.ax.set_prop_cycle(None)
         if (limits := repr((xlim, ylim))) != self._limits:
             self._limits, self._background = limits, None
-            if xlim is not None:
-                self.ax.set_xlim(xlim)
-            if ylim is not None:
-                self.ax.set_ylim(ylim)
-            self.reusable &= not (self.ax.get_autoscalex_on() or self.ax.get_autoscaley_on())
+            self.ax.set_xlim(xlim, auto=xlim is None)
+            self.ax.set_ylim(ylim, auto=ylim is None)
+            self.reusable &= xlim is not None and ylim is not None
             self._note_background()
 
     def finish(self) -> Image.Image:
         """The frame's picture. If the canvas can be used again, its data is then removed."""
         sizes = [text.get_fontsize() for text in (self.title, *self.ax.texts) if text.get_text()]
-        self.reusable = self.reusable and self._background_is_untouched()
+        if any(artist.stale for artist in self._fixed) or self._layout() != self._fixed_layout:
+            self.reusable = False  # the frame has altered the background
         if self._labelled:  # show whatever has a `label`, unless the explorer made a legend itself
             made = {*self.figure.legends, *(axes.get_legend() for axes in self.figure.axes)}
             artists, labels = self.ax.get_legend_handles_labels()
@@ -173,10 +170,6 @@ class Canvas:
         self._fixed, self._fixed_layout = set(self.ax.findobj(include_self=False)), self._layout()
         for artist in self._fixed:
             artist.stale = False  # matplotlib sets this again when the artist is changed
-
-    def _background_is_untouched(self) -> bool:
-        changed = any(artist.stale for artist in self._fixed)
-        return not changed and self._layout() == self._fixed_layout
 
     def _layout(self) -> tuple[Any, ...]:
         """The settings to compare between frames: if one changes, the background is drawn again."""

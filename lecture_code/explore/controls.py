@@ -12,6 +12,7 @@ from lecture_code.explore.style import number
 from lecture_engine.formulas.sampling import on_points
 
 OWN = "your own"
+State = tuple[int, ...]  # the position of each of an explorer's controls
 
 
 class Control:

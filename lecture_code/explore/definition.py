@@ -1,10 +1,10 @@
 """An explorer: one function that draws, and the controls that choose its arguments."""
 
-import copy
 import itertools
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +12,28 @@ import matplotlib
 
 from lecture_code.explore import stills, style
 from lecture_code.explore.canvas import Canvas
-from lecture_code.explore.controls import OWN, Control, Function
+from lecture_code.explore.controls import OWN, Control, Function, State
 from lecture_code.explore.view import Frame, View
 
-State = tuple[int, ...]  # the position of each control
 Draw = Callable[..., str | None]
 
 # Set while the book is built, where no kernel will be there to answer a widget.
 STILLS_ONLY = "LECTURE_CODE_STILLS"
 
 
+@dataclass(eq=False, repr=False)
 class Explorer:
     """Shows itself in a notebook. Calling it gives a copy that starts at the stops named."""
 
-    def __init__(
-        self,
-        draw: Draw,
-        caption: str,
-        controls: dict[str, Control],
-        main_panel: int = 0,
-        printed: Mapping[str, Any] | None = None,
-    ) -> None:
-        self.draw, self.caption, self.controls = draw, caption, controls
-        self.name, self.__doc__ = draw.__name__, draw.__doc__ or caption
-        self.main_panel, self._printed = main_panel, printed or {}
-        self.start = self._defined_start = tuple(control.start for control in controls.values())
+    draw: Draw
+    caption: str
+    controls: dict[str, Control]
+    start: State
+    main_panel: int
+    printed: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        self.name, self.__doc__ = self.draw.__name__, self.draw.__doc__ or self.caption
         self._canvases: dict[str, Canvas] = {}
 
     def __call__(self, **stops: Any) -> "Explorer":
@@ -51,19 +48,16 @@ class Explorer:
             if isinstance(control, Function) and not isinstance(wanted, str):
                 controls[name], wanted = control.with_own(wanted), OWN
             start[name] = controls[name].stop(wanted)
-        moved = self.at(tuple(start.values()))
-        moved.controls = controls
-        return moved
+        return replace(self, controls=controls, start=tuple(start.values()))
 
     def at(self, state: State) -> "Explorer":
         """A copy that starts with its controls in these positions."""
-        moved = copy.copy(self)
-        moved.start, moved._canvases = state, {}
-        return moved
+        return replace(self, start=state)
 
     def in_print(self) -> "Explorer":
         """A copy in the state for paper, unless a call has already chosen another start."""
-        return self(**self._printed) if self.start == self._defined_start else self
+        unmoved = self.start == tuple(control.start for control in self.controls.values())
+        return self(**self.printed) if unmoved else self
 
     def __len__(self) -> int:
         return math.prod(len(control.values) for control in self.controls.values())
@@ -99,9 +93,10 @@ class Explorer:
         still = stills.compose(frame, self.settings(), self.caption)
         data, metadata = stills.bundle(still, repr(self), alt=" ".join(frame.alts))
         if self.controls and not os.environ.get(STILLS_ONLY):
-            from lecture_code.explore.widget import show_widget
+            from lecture_code.explore.widget import ExplorerWidget
 
-            data["text/html"] = show_widget(self, frame, data["image/png"], metadata["image/png"])
+            widget = ExplorerWidget(self.frame, [*self.controls.values()], self.start, self.caption)
+            data["text/html"] = widget.display_above(data["image/png"], metadata["image/png"])
         return data, metadata
 
 
@@ -117,7 +112,8 @@ def explorer(
     A phone shows the panel numbered `main_panel` next to the controls. `printed` names the stops
     for paper, where nobody can move on from a start that hides the point.
     """
-    return lambda draw: Explorer(draw, caption, controls, main_panel, printed)
+    start = tuple(control.start for control in controls.values())
+    return lambda draw: Explorer(draw, caption, controls, start, main_panel, printed or {})
 
 
 figure = explorer  # a figure is an explorer with no controls

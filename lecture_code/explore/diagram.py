@@ -7,20 +7,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.collections import CircleCollection, LineCollection
 from matplotlib.colors import to_rgba_array
-from matplotlib.path import Path
-from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
 from lecture_code.explore import plots, stills, style
-from lecture_code.explore.definition import Explorer
+from lecture_code.explore.definition import figure
 from lecture_code.explore.view import View
 from lecture_code.network import Network
 from lecture_engine.arguments.boxes import describe_box
 from lecture_engine.layers.weights import format_name
 
-DOT = Path.circle(radius=0.5)  # drawn as a collection, which is quicker than `ax.scatter`
 MOST_ROWS = 16  # a wider layer shows its first and last neurons, with dots between
 MIDDLE = 0.56  # the height on the panel about which layers are centred
 COLUMNS_PER_INCH = 2.6  # a deeper network shows its first and last layers
@@ -79,10 +76,9 @@ def draw_network(
         x, y, hidden = xs[layer], ys[layer], 0 < layer < len(widths) - 1
         fill = np.where(on[layer], style.INK, style.FAINT) if hidden else style.PAPER
         rim = np.where(on[layer], style.INK, style.MUTED)
-        look = {"fc": fill, "ec": rim, "lw": min(1.3, radius / 3), "transform": IdentityTransform()}
+        look: Any = {"fc": fill, "ec": rim, "lw": min(1.3, radius / 3), "zorder": 3}
         where = {"offsets": np.c_[np.full(len(y), x), y], "offset_transform": ax.transData}
-        dots = PathCollection([DOT], [(2 * radius) ** 2], zorder=3, **look, **where)
-        ax.add_collection(dots, autolim=False)
+        ax.add_collection(CircleCollection([np.pi * radius**2], **look, **where), autolim=False)
         if hidden and radius > 7:
             plots.labels(ax, where["offsets"], ["σ"] * len(y), style.PAPER)
         if widths[layer] > MOST_ROWS:
@@ -136,6 +132,7 @@ def mime_bundle(net: Network) -> tuple[dict[str, Any], dict[str, Any]]:
     error += f", {format_name(net.bits)}"
     inches = 4.4, 2.5 if max(net.widths, default=0) <= 8 else 3.2
 
+    @figure(caption="")
     def card(view: View) -> None:
         ax = view.panel(size, alt=size, size=inches, **plots.BLANK)
         inputs = [f"x{style.subscript(i + 1)}" for i in range(net.n)] if net.n <= 12 else []
@@ -143,6 +140,6 @@ def mime_bundle(net: Network) -> tuple[dict[str, Any], dict[str, Any]]:
         if error != NOTHING_KNOWN:
             ax.text(0.5, -0.04, error, ha="center", va="top")
 
-    (picture,) = Explorer(card, "", {}).frame().pictures
+    (picture,) = card.frame().pictures
     words = f"network of {size}; {error}"
     return stills.bundle(picture, f"<{words}>", alt=f"Diagram of a {words}.")

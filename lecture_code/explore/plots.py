@@ -92,7 +92,13 @@ def surface(
         lid: style.Line = style.TOLERANCE | {"linewidth": 1.6, "clip_on": False}
         ax.plot(*floor.T, **lid, zorder=0.6)
         ax.plot(*ceiling.T, **lid)
-    ax.add_collection(_tiles(points, z, colours), autolim=False)
+
+    # The grid's cells, coloured by height. Back rows come first, so nearer tiles hide them.
+    middles = (z[:-1, :-1] + z[:-1, 1:] + z[1:, :-1] + z[1:, 1:]) / 4
+    fills = colours(0.5 + middles[::-1].ravel() / 2)
+    edges = fills * [0.68, 0.68, 0.68, 1]
+    tiles = QuadMesh(points[::-1], fc=fills, ec=edges, lw=0.35, zorder=0.7, clip_on=False)
+    ax.add_collection(tiles, autolim=False)
 
     if ghost is not None:
         edge = project(u, v, np.asarray(ghost, float) / limit)
@@ -101,14 +107,6 @@ def surface(
     for text, spot in zip(labels, [(0, -1.4), (1.3, 0)], strict=True):
         x, y = project(*spot, -1)
         ax.text(x, y, text, **style.CENTRED, style="italic")
-
-
-def _tiles(points: Floats, z: Floats, colours: Colormap) -> QuadMesh:
-    """The grid's cells, coloured by height. Back rows come first, so nearer tiles hide them."""
-    middles = (z[:-1, :-1] + z[:-1, 1:] + z[1:, :-1] + z[1:, 1:]) / 4
-    fills = colours(0.5 + middles[::-1].ravel() / 2)
-    edges = fills * [0.68, 0.68, 0.68, 1]
-    return QuadMesh(points[::-1], fc=fills, ec=edges, lw=0.35, zorder=0.7, clip_on=False)
 
 
 def labels(

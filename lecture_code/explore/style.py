@@ -64,7 +64,6 @@ RC: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=SERIES),
-    "axes.formatter.useoffset": False,
     "grid.color": FAINT,
     "lines.linewidth": 2.0,
     "image.aspect": "auto",
@@ -89,20 +88,12 @@ def tinted(line: Line, colour: str) -> Line:
 
 
 def superscript(n: int) -> str:
-    """A whole number as an exponent.
-
-    >>> "2" + superscript(-12)
-    '2⁻¹²'
-    """
+    """A whole number as an exponent, such as the ⁻¹² of 2⁻¹²."""
     return str(n).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def subscript(n: int) -> str:
-    """A whole number as an index.
-
-    >>> "x" + subscript(10)
-    'x₁₀'
-    """
+    """A whole number as an index, such as the ₁₀ of x₁₀."""
     return str(n).translate(str.maketrans("-0123456789", "₋₀₁₂₃₄₅₆₇₈₉"))
 
 
@@ -137,11 +128,7 @@ def apart(x: float, threshold: float) -> str:
 
 
 def count(n: int, noun: str) -> str:
-    """A number with its noun, such as "1 neuron" or "4 neurons".
-
-    >>> count(1, "layer"), count(2048, "neuron")
-    ('1 layer', '2,048 neurons')
-    """
+    """A number with its noun, such as "1 layer" or "2,048 neurons"."""
     return f"{n:,} {noun}{'s' * (n != 1)}"
 
 

@@ -1,14 +1,15 @@
 """An explorer in Jupyter: ipywidgets controls above one image for each panel."""
 
+from collections.abc import Callable
 from html import escape
-from typing import Any, Protocol
+from typing import Any
 from uuid import uuid4
 
 import ipywidgets as widgets
 from IPython.display import display
 
 from lecture_code.explore import stills, style
-from lecture_code.explore.controls import Choice, Control, Switch
+from lecture_code.explore.controls import Choice, Control, State, Switch
 from lecture_code.explore.view import Frame
 
 UNSEEN = "position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%)"
@@ -19,40 +20,14 @@ HIDE_DEAD_WIDGET = (
 )
 
 
-class Drawable(Protocol):
-    """What the widget needs of an `Explorer`."""
-
-    caption: str
-    controls: dict[str, Control]
-    start: tuple[int, ...]
-
-    def frame(self, state: tuple[int, ...] | None = None) -> Frame: ...
-
-
-def show_widget(explorer: Drawable, frame: Frame, png: str, shown: dict[str, Any]) -> str:
-    """Display the widget, and return HTML for the output that follows: the still `png`.
-
-    A widget dies with its kernel, so a saved notebook needs both. The widget hides the still
-    for as long as it lives.
-    """
-    widget = ExplorerWidget(explorer, frame)
-    # Written out, since ipywidgets 7 (Colab's) and 8 display themselves in different ways.
-    model = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-    words = "Run the cells down to this one, and the picture gets its controls."
-    display({"application/vnd.jupyter.widget-view+json": model, "text/plain": words}, raw=True)
-    return (
-        f'<img class="explorer-still {widget.still_class}" src="data:image/png;base64,{png}" '
-        f'width="{shown["width"]}" alt="{escape(shown["alt"])}"><style>{HIDE_DEAD_WIDGET}</style>'
-        f'<p class="{widget.still_class}"><em>{words}</em></p>'
-    )
-
-
 class ExplorerWidget(widgets.VBox):
-    """Starts by showing `frame`, and draws another whenever a control moves."""
+    """Shows the frame that `draw` gives for `start`, and another whenever a control moves."""
 
-    def __init__(self, explorer: Drawable, frame: Frame) -> None:
-        self.explorer = explorer
-        stops = zip(explorer.controls.values(), explorer.start, strict=True)
+    def __init__(
+        self, draw: Callable[[State], Frame], controls: list[Control], start: State, caption: str
+    ) -> None:
+        self.draw, frame = draw, draw(start)
+        stops = zip(controls, start, strict=True)
         self.inputs = [_input(control, position) for control, position in stops]
         self.images = [
             widgets.Image(
@@ -64,24 +39,39 @@ class ExplorerWidget(widgets.VBox):
         ]
         # An image widget cannot carry alt text, so screen readers are given it separately.
         self.alt = widgets.HTML(layout={"height": "0", "margin": "0"})
-        self.readout = widgets.HTML()
-        self.readout.add_class("explorer-readout")
+        self.readout = widgets.HTML().add_class("explorer-readout")
         rows = [
             widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in (self.inputs, self.images)
         ]
         self.still_class = f"still-{uuid4().hex}"
-        caption = widgets.HTML(
-            f'<div style="{CAPTION}">{escape(explorer.caption)}</div>'
+        footer = widgets.HTML(
+            f'<div style="{CAPTION}">{escape(caption)}</div>'
             f"<style>.{self.still_class} {{display: none !important}}</style>"
         )
-        super().__init__([*rows, self.alt, self.readout, caption])
+        super().__init__([*rows, self.alt, self.readout, footer])
         self._show(frame)
         for control in self.inputs:
             control.observe(self._redraw, "value")
 
+    def display_above(self, png: str, shown: dict[str, Any]) -> str:
+        """Display the widget, and return HTML for the output that follows: the still `png`.
+
+        A widget dies with its kernel, so a saved notebook needs both. The widget hides the still
+        for as long as it lives.
+        """
+        # Written out, since ipywidgets 7 (Colab's) and 8 display themselves in different ways.
+        model = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        words = "Run the cells down to this one, and the picture gets its controls."
+        display({"application/vnd.jupyter.widget-view+json": model, "text/plain": words}, raw=True)
+        return (
+            f'<img class="explorer-still {self.still_class}" src="data:image/png;base64,{png}" '
+            f'width="{shown["width"]}" alt="{escape(shown["alt"])}">'
+            f'<style>{HIDE_DEAD_WIDGET}</style><p class="{self.still_class}"><em>{words}</em></p>'
+        )
+
     def _redraw(self, _change: Any) -> None:
         try:
-            self._show(self.explorer.frame(tuple(int(control.value) for control in self.inputs)))
+            self._show(self.draw(tuple(int(control.value) for control in self.inputs)))
         except Exception as error:
             # Jupyter hides a callback's traceback, and the old picture would pass for the new.
             self.readout.value = escape(f"This state cannot be drawn: {error!r}")

@@ -177,7 +177,7 @@ def test_a_notebook_gets_a_widget_and_then_a_still_that_needs_no_kernel(monkeypa
 
 
 def test_the_widget_follows_its_controls_and_owns_up_to_a_failure():
-    widget = ExplorerWidget(line, line.frame())
+    widget = ExplorerWidget(line.frame, [*line.controls.values()], line.start, line.caption)
     before = widget.images[0].value
     widget.inputs[1].label = "up"
     assert widget.images[0].value != before
@@ -197,6 +197,11 @@ def test_numbers_read_back_and_bounds_stay_bounds(x):
     assert read(style.number(x)) == pytest.approx(x, rel=0.05, abs=0)
     assert style.number(-x) == "−" + style.number(x)
     assert x <= read(style.upper(x)) <= 1.1 * x
+
+
+def test_exponents_indices_and_counts_are_written_as_in_the_book():
+    assert (style.superscript(-12), style.subscript(10)) == ("⁻¹²", "₁₀")
+    assert (style.count(1, "layer"), style.count(2048, "neuron")) == ("1 layer", "2,048 neurons")
 
 
 def test_the_manuals_example_runs(tmp_path):

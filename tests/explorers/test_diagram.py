@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib.collections import LineCollection
+from matplotlib.collections import CircleCollection, LineCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from PIL import Image
 
 import lecture_code as lc
 from lecture_code.explore import style
-from lecture_code.explore.diagram import DOT, draw_network
+from lecture_code.explore.diagram import draw_network
 
 
 def drawn(network):
     ax = Figure(style.NORMAL).add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
     draw_network(ax, network)
-    columns = [np.array(c.get_offsets()) for c in ax.collections if c.get_paths() == [DOT]]
+    columns = [np.array(c.get_offsets()) for c in ax.collections if isinstance(c, CircleCollection)]
     return ax, columns
 
 
