@@ -215,13 +215,12 @@ def curse_of_hats(view: View) -> None:
         y=LogAxis(2e-3, 1.4, "error"),
     )
     for (n, qs), marker, colour in zip(parts.items(), "os^", style.SERIES, strict=False):
-        points = np.vstack([np.full(n, 0.5), np.random.default_rng(0).random((100, n))]).T
-        errors = [abs(bumps.interpolant(_pit, q, n)(*points) - _pit(*points)).max() for q in qs]
+        errors = [bumps.interpolant(_pyramid, q, n).error(_pyramid, box=(0, 1)) for q in qs]
         ax.plot(np.power(qs, n), errors, marker, label=f"n = {n}", color=colour)
         ax.plot([1, 125], [1, 125 ** (-1 / n)], **style.tinted(style.BOUND, colour))
 
 
-def _pit(*x: Floats) -> Floats:
+def _pyramid(*x: Floats) -> Floats:
     return abs(np.array(x) - 0.5).max(axis=0)
 
 

@@ -6,7 +6,6 @@ import warnings
 from functools import cache
 
 import numpy as np
-from matplotlib.markers import TICKDOWN
 from numpy.polynomial import Chebyshev
 
 from lecture_code.continuous import interpolate, stone_weierstrass
@@ -137,18 +136,16 @@ def fixed_layer(view: View, f: Target, slope: float, m: int) -> str:
 
 
 ACROSS, UP = Axis(-1, 1, ticks=[]), Axis(-1.3, 1.3, ticks=[])
-CUT: style.Line = {"color": style.MUTED, "linewidth": 0.7, "zorder": 1}
-# Ticks that move are drawn as data, so that the axes can be reused.
-TICK: style.Line = CUT | {"ls": "none", "marker": TICKDOWN, "markersize": 3, "clip_on": False}
+THIN: style.Line = {"color": style.MUTED, "linewidth": 0.7, "zorder": 1}
 
 
-def _target(t: Floats) -> Floats:
+def _target(t: Floats | float) -> Floats:
     return 0.6 * np.sin(4 * t) + 0.3 * t
 
 
-def _chords(points: Floats, i: int) -> Floats:
-    """The lines that meet the target at point i and at one other point, as rows of values."""
-    x, y = np.split(np.roll(points, -i)[:, None], [1])
+def _chords(points: Floats, x: float) -> Floats:
+    """The lines that meet the target at x and at one other of the points, as rows of values."""
+    y = points[points != x, None]
     return _target(x) + (_target(y) - _target(x)) / (y - x) * (X - x)
 
 
@@ -160,27 +157,26 @@ def _chords(points: Floats, i: int) -> Floats:
 )
 def stone_scissors(view: View, count: int) -> str:
     points, chosen, f = np.linspace(-1, 1, count), count // 3, _target(X)
-    maxima = np.array([_chords(points, i).max(axis=0) for i in range(count)])
-    g = maxima.min(axis=0)
+    maxima = np.array([_chords(points, x).max(axis=0) for x in points])
+    g, spot = maxima.min(axis=0), points[chosen]
 
     alt = (
         "A wavy curve, and a fan of lines through one of its points. The top of the fan is a "
         "V that touches the curve there, and elsewhere lies above it or barely below."
     )
     ax = plots.target_panel(view, "Step 3: a maximum of lines", alt, X, f, x=ACROSS, y=UP)
-    ax.plot(points[chosen], -1.3, **TICK)
-    ax.text(points[chosen], -1.38, "x", ha="center", va="top")
-    plots.curves(ax, X, _chords(points, chosen), label="lines", **CUT)
+    plots.curves(ax, X, _chords(points, spot), label="lines", **THIN)
     ax.plot(X, maxima[chosen], label="maximum", **style.POLYNOMIAL)
-    ax.plot(points[chosen], _target(points)[chosen], **style.HERE)
+    ax.plot(spot, _target(spot), **style.HERE)
+    ax.text(spot, float(_target(spot)) - 0.3, "x", **style.CENTRED)
 
     alt = (
         "The same curve, with a V standing on each of several points. The lower edge of all "
         "the Vs follows the curve closely."
     )
     ax = plots.target_panel(view, "Step 4: a minimum of maxima", alt, X, f, x=ACROSS, y=UP)
-    ax.plot(points, np.full(count, -1.3), **TICK)
-    plots.curves(ax, X, maxima, label="maxima", **CUT)
+    ax.plot(points, np.full(count, UP.start), "|", color=style.MUTED, clip_on=False)
+    plots.curves(ax, X, maxima, label="maxima", **THIN)
     ax.plot(X, g, label="minimum", **style.NETWORK)
-    low, high = style.upper((f - g).max()), style.upper((g - f).max())
-    return f"the minimum is at most {low} too low, and at most {high} too high"
+    low, high = style.number((f - g).max()), style.number((g - f).max())
+    return f"measured error of the minimum: {low} too low · {high} too high"

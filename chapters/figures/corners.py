@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from lecture_code import Network, relu
-from lecture_code.explore import Slider, View, explorer, figure, style
+from lecture_code.explore import Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import HALVES, Axis, LogAxis, around
 
 UNIT, HEIGHT = Axis(-0.02, 1.02, "x", HALVES), Axis(-0.05, 1.05, ticks=HALVES)
@@ -83,22 +83,16 @@ def cost_of_a_square(view: View) -> None:
     ax.plot(eps, np.full(len(eps), 2), label="smooth", color=style.GREEN, linestyle=(0, (2, 1)))
 
 
-def _chaser(k: int, m: int) -> Network:
-    """At most m neurons in one layer: copy the sawtooth while they last, then level off at ½."""
+@cache
+def _chaser(k: int, m: int) -> np.ndarray:
+    """On the GRID, a layer of at most m neurons that copies the sawtooth, then levels off at ½."""
     teeth = 2**k
     knots = np.arange(min(m, teeth)) / teeth
     slopes = teeth * (-1.0) ** np.arange(len(knots))
     if m < teeth:
         knots[-1], slopes[-1] = max(0, knots[-1] - 0.5 / teeth), 0
     layers = [(np.ones((len(knots), 1)), -knots), ([np.diff(slopes, prepend=0)], [0.0])]
-    return Network(layers, "relu")
-
-
-@cache
-def _errors(k: int, m: int) -> tuple[float, float]:
-    """The chaser's largest and average error. Both are exact: all its corners lie on the grid."""
-    error = np.abs(_chaser(k, m)(GRID) - relu.sawtooth(k)(GRID))
-    return error.max(), (error[1:] + error[:-1]).mean() / 2
+    return Network(layers, "relu")(GRID)
 
 
 @explorer(
@@ -108,17 +102,15 @@ def _errors(k: int, m: int) -> tuple[float, float]:
     m=Slider("shallow neurons m", [2, 3, 4, 6, 8, 12, 16, 24, 31, 32], start=8),
 )
 def sawtooth_chase(view: View, k: int, m: int) -> str:
-    target, values = relu.sawtooth(k)(GRID), _chaser(k, m)(GRID)
-    ax = view.panel(
-        f"{m} shallow neurons, {2 * k} deep",
-        alt="The shallow network follows the first teeth of the sawtooth, and then runs level. "
-        "The area between the two is shaded.",
-        x=UNIT,
-        y=HEIGHT,
+    target, values = relu.sawtooth(k)(GRID), _chaser(k, m)
+    title = f"{m} shallow neurons, {2 * k} deep"
+    alt = (
+        "The shallow network follows the first teeth of the sawtooth, and then runs level. "
+        "The area between the two is shaded."
     )
+    legend = {"sawtooth": style.TARGET, "shallow": style.NETWORK}
+    ax = plots.target_panel(view, title, alt, GRID, target, values, x=UNIT, y=HEIGHT, legend=legend)
     ax.fill_between(GRID, target, values, color=style.GAP, linewidth=0)
-    ax.plot(GRID, target, label="sawtooth", **style.TARGET)
-    ax.plot(GRID, values, label="shallow", **style.NETWORK)
     ax = view.panel(
         "The error",
         alt=f"The average error falls steadily, but the largest stays at one half until there are "
@@ -127,10 +119,12 @@ def sawtooth_chase(view: View, k: int, m: int) -> str:
         y=Axis(-0.03, 0.55, ticks={0: "0", 0.25: "¼", 0.5: "½"}),
     )
     widths = range(2, 33)
-    errors = np.array([_errors(k, width) for width in widths])
+    gaps = abs(np.array([_chaser(k, width) for width in widths]) - target)
+    # The largest and average errors are exact, since every corner lies on the grid.
+    errors = np.c_[gaps.max(axis=1), (gaps[:, 1:] + gaps[:, :-1]).mean(axis=1) / 2]
     ax.plot(widths, errors[:, 0], label="largest", **style.ERROR)
     ax.plot(widths, errors[:, 1], label="average", color=style.ORANGE, linestyle=(0, (3, 1)))
-    largest, average = _errors(k, m)
+    largest, average = errors[widths.index(m)]
     ax.plot([m, m], [largest, average], **style.HERE)
     if largest == 0:
         view.success(f"An exact copy, with {m - 2**k or 'none'} to spare.")

@@ -5,39 +5,16 @@ from collections import Counter
 from functools import cache
 
 import numpy as np
-from matplotlib.axes import Axes
 
 import lecture_code as lc
 from lecture_code.depth import tree
 from lecture_code.explore import Choice, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.axes import Axis, LogAxis
 from lecture_code.explore.diagram import draw_network
-from lecture_code.explore.plots import BLANK
 
 DEPTHS = range(1, 6)
 GATE_LABELS = {1: "carry\n1", 2: "pair\n4", 3: "triple\n8"}
 _multiply = cache(lc.multiply)
-
-
-def _shallow_floor(n: int) -> int:
-    """No shallow network for n factors reaches every tolerance with fewer neurons."""
-    return math.comb(n, n // 2)
-
-
-def _draw_plan(ax: Axes, layers: list[tuple[int, ...]], inputs: list[str]) -> None:
-    """A plan as a tree, with a box for each gate."""
-    xs, ys = np.linspace(0.14, 0.9, len(layers) + 2), np.linspace(0.92, 0.12, len(inputs))
-    box = {"boxstyle": "round,pad=0.35", "facecolor": style.PAPER, "edgecolor": style.BLUE}
-    for name, y in zip(inputs, ys, strict=True):
-        ax.text(xs[0] - 0.02, y, name, ha="right", va="center")
-    for left, right, sizes in zip(xs, xs[1:], layers, strict=False):
-        groups = np.split(ys, np.cumsum(sizes)[:-1])
-        ys = np.array([group.mean() for group in groups])
-        for group, y in zip(groups, ys, strict=True):
-            plots.curves(ax, [left, right], [[start, y] for start in group], **style.GUIDE)
-            ax.text(right, y, GATE_LABELS[len(group)], **style.CENTRED, bbox=box)
-    ax.plot(xs[-2:], [ys[0], ys[0]], **style.GUIDE)
-    ax.text(xs[-1] + 0.02, ys[0], "N", va="center")
 
 
 @figure(
@@ -47,12 +24,24 @@ def _draw_plan(ax: Axes, layers: list[tuple[int, ...]], inputs: list[str]) -> No
 def tournament(view: View) -> None:
     inputs = [f"x{style.subscript(i)}" for i in range(1, 6)]
     alt = "Two pairs are multiplied and one input is carried; then one gate multiplies all three."
-    _draw_plan(view.panel("The plan", alt=alt, **BLANK), [(2, 2, 1), (3,)], inputs)
+    ax = view.panel("The plan", alt=alt, **plots.BLANK)
+    xs, ys = np.linspace(0.14, 0.9, 4), np.linspace(0.92, 0.12, 5)
+    box = {"boxstyle": "round,pad=0.35", "facecolor": style.PAPER, "edgecolor": style.BLUE}
+    for name, y in zip(inputs, ys, strict=True):
+        ax.text(xs[0] - 0.02, y, name, ha="right", va="center")
+    for left, right, sizes in zip(xs, xs[1:], [(2, 2, 1), (3,)], strict=False):
+        groups = np.split(ys, np.cumsum(sizes)[:-1])
+        ys = np.array([group.mean() for group in groups])
+        for group, y in zip(groups, ys, strict=True):
+            plots.curves(ax, [left, right], [[start, y] for start in group], **style.GUIDE)
+            ax.text(right, y, GATE_LABELS[len(group)], **style.CENTRED, bbox=box)
+    ax.plot(xs[-2:], [ys[0], ys[0]], **style.GUIDE)
+    ax.text(xs[-1] + 0.02, ys[0], "N", va="center")
 
     pair, triple = (lc.gate((1,) * b, lam=0.1, x0=1.0) for b in (2, 3))
     net = tree([[pair, pair, lc.gate((1,), lam=0.1, x0=1.0, kind="forward")], [triple]])
     alt = "Five inputs, hidden layers of nine and eight neurons, and one output."
-    draw_network(view.panel("The network", alt=alt, **BLANK), net, inputs=inputs, output="N")
+    draw_network(view.panel("The network", alt=alt, **plots.BLANK), net, inputs=inputs, output="N")
 
 
 @explorer(
@@ -100,7 +89,7 @@ def depth_counts(view: View) -> None:
         y=LogAxis(1, 1e6, "neurons"),
         size=style.WIDE,
     )
-    ax.fill_between(ns, 1, [_shallow_floor(n) for n in ns], color=style.FAINT)
+    ax.fill_between(ns, 1, [math.comb(n, n // 2) for n in ns], color=style.FAINT)
     ax.text(29, 2e4, "too few for\none layer", **style.CENTRED)
     # Two layers come first, and so take the colour that they have in the first chapter.
     labels = {2: (28, 650, "two layers"), 1: (4, 3e4, "one layer"), 3: (27, 30, "three layers")}
@@ -121,15 +110,16 @@ def depth_counts(view: View) -> None:
 def best_plan(view: View, n: int, method: str, k: int) -> str:
     plan = lc.plan(n, depth=k, method=method)
     alt = f"A network with {n} inputs, and hidden layers of widths {list(plan.widths)}."
-    draw_network(view.panel("The network", alt=alt, **BLANK), [n, *plan.widths, 1])
+    draw_network(view.panel("The network", alt=alt, **plots.BLANK), [n, *plan.widths, 1])
     alt = "The number of neurons drops steeply from one layer to two, and soon levels off."
     depths, neurons = Axis(0.7, 5.3, "depth at most k", DEPTHS), LogAxis(3, max(100, 4 * 2.0**n))
     ax = view.panel("Neurons at each depth", alt=alt, x=depths, y=neurons)
     counts = [lc.plan(n, depth=j, method=method).neurons for j in DEPTHS]
     ax.plot(DEPTHS, counts, label="best plan", **style.NETWORK)
-    ax.axhline(_shallow_floor(n), label="one-layer bound", zorder=1.9, **style.BOUND)
+    needed = math.comb(n, n // 2)  # by any one layer that reaches every tolerance
+    ax.axhline(needed, label="one-layer bound", zorder=1.9, **style.BOUND)
     ax.plot(k, plan.neurons, **style.HERE)
-    if plan.neurons < _shallow_floor(n):
+    if plan.neurons < needed:
         view.success("Fewer than one layer needs.")
     groups = " → ".join(
         " + ".join(f"{count}×{size}" for size, count in Counter(layer).items())

@@ -185,7 +185,7 @@ def one_layer_or_two(view: View, B: float) -> str:
     )
 
 
-def _climb(part: Target, values: Floats) -> Floats:
+def _run_tree(part: Target, values: Floats) -> Floats:
     while values.shape[1] > 1:
         values = part(values[:, ::2], values[:, 1::2])
     return values
@@ -202,8 +202,8 @@ def _tree_error(h: Target, n: int, q: int) -> tuple[int, float]:
     """The neurons and the sampled error of a tree of hats, run one level at a time."""
     net = bumps.interpolant(lambda u, v: h(2 * u - 1, 2 * v - 1), q, n=2)
     X = np.random.default_rng(0).uniform(-1, 1, (300, n))
-    values = _climb(lambda u, v: net(*np.clip([(u + 1) / 2, (v + 1) / 2], 0, 1)), X)
-    return (n - 1) * net.neurons, max(abs(values - _climb(h, X)).max(), 1e-12)
+    values = _run_tree(lambda u, v: net(*np.clip([(u + 1) / 2, (v + 1) / 2], 0, 1)), X)
+    return (n - 1) * net.neurons, max(abs(values - _run_tree(h, X)).max(), 1e-12)
 
 
 @explorer(

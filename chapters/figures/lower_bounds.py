@@ -55,8 +55,7 @@ def rising_rank(view: View, m: int) -> str:
 )
 def width_gap(view: View, R: float, eps: float) -> str:
     factors = range(3, 21)
-    central = [math.comb(n, n // 2) for n in factors]
-    needed = [min(D, math.floor((R / 2) ** n / eps)) for n, D in zip(factors, central, strict=True)]
+    needed = [min(math.comb(n, n // 2), math.floor((R / 2) ** n / eps)) for n in factors]
     enough = [lc.plan(n, depth=1, method="lean").neurons for n in factors]
     ax = view.panel(
         "Neurons in one hidden layer",
@@ -87,7 +86,6 @@ def two_segments(view: View) -> None:
     ax = plots.heatmap_panel(view, "The product uv", alt, u * v, unit="R²", R="R")
     direction = np.array([1, -0.3])
     for sign, word in [(1, "rises"), (-1, "falls")]:
-        centre = sign * np.array([-0.5, 0.5])
-        start = centre - direction / 2
+        start = sign * np.array([-0.5, 0.5]) - direction / 2
         ax.arrow(*start, *direction, width=0.02, color=style.INK, length_includes_head=True)
         ax.text(-0.3 * sign, 0.67 * sign, word, **style.CENTRED)

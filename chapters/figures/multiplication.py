@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
-from numpy.typing import NDArray
 
 import lecture_code as lc
 from lecture_code.explore import Choice, Slider, Switch, View, explorer, figure, plots, style
@@ -17,9 +16,8 @@ from lecture_code.explore.plots import BLANK, Floats
 from lecture_code.explore.style import number
 
 RIDGES = ("u + v", "−u − v", "u − v", "−u + v")  # in the order of the gate's neurons
-HUNTED = [float(f"{m}e-{k}") for k in range(8, 0, -1) for m in (1, 3)] + [1.0]
+SCALES = [float(f"{m}e-{k}") for k in range(8, 0, -1) for m in (1, 3)] + [1.0]
 SWITCHED_OFF = LinearSegmentedColormap.from_list("off", ["#fafafb", "#d5d9e0"])
-_gate = cache(lc.gate)
 
 
 @explorer(
@@ -48,11 +46,11 @@ def multiply(view: View, eps: float, R: float, activation: str) -> str:
         **BLANK,
     )
     box = (f"|u| ≤ {R:g}", "v")
-    plots.surface(ax, output, R**2, labels=box, ghost=u * v, scale=_both_ways(R**2))
+    plots.surface(ax, output, R**2, labels=box, ghost=u * v, scale=_minus_plus(R**2))
     _piece_in_use(ax, net.activation, net.x0, reach=2 * net.lam * R)
     alt = f"The error as a surface, which stays between two lids at ±{number(eps)}."
     ax = view.panel("The error N(u, v) − uv", alt=alt, **BLANK)
-    plots.surface(ax, output - u * v, eps, labels=box, scale=_both_ways(eps), lids=True)
+    plots.surface(ax, output - u * v, eps, labels=box, scale=_minus_plus(eps), lids=True)
     return (
         f"{net.neurons} neurons · λ = {number(net.lam)} · "
         f"measured error {number(np.abs(output - u * v).max())} · "
@@ -60,14 +58,14 @@ def multiply(view: View, eps: float, R: float, activation: str) -> str:
     )
 
 
-def _both_ways(height: float) -> tuple[str, str]:
+def _minus_plus(height: float) -> tuple[str, str]:
     return number(-height), number(height)
 
 
 def _refused(view: View, eps: float, R: float, best: float) -> str:
     u, v = plots.square(R)
     ax = view.panel("No network", alt="The saddle uv, in grey.", **BLANK)
-    plots.surface(ax, u * v, R**2, scale=_both_ways(R**2), colours=SWITCHED_OFF)
+    plots.surface(ax, u * v, R**2, scale=_minus_plus(R**2), colours=SWITCHED_OFF)
     words = f"In float64, rounding keeps\nthe proved bound above\nε = {number(eps)} on this box."
     plots.message(view.panel(alt=words.replace("\n", " "), **BLANK), words)
     return f"refused · the finest ε that float64 can promise here is {style.upper(best)}"
@@ -77,15 +75,11 @@ def _piece_in_use(ax: Axes, sigma: lc.Activation, x0: float, reach: float) -> No
     """A small graph of σ in the top left corner, bold where the four neurons evaluate it."""
     half = max(2.5, reach)
     t = np.linspace(-1, 1, 61)
-    whole, piece = sigma(x0 + half * t), sigma(x0 + reach * t)
-
-    def height(values: Floats) -> Floats:
-        return 0.8 + 0.17 * (values - whole.min()) / np.ptp(whole)
-
-    ax.plot(0.42 + 0.16 * t, height(whole), **style.GUIDE)
-    bold: style.Line = {"color": style.BLUE, "linewidth": 3.5, "solid_capstyle": "round"}
+    values = sigma(x0 + np.outer([half, reach], t))
+    whole, piece = 0.8 + 0.17 * (values - values[0].min()) / np.ptp(values[0])
+    ax.plot(0.42 + 0.16 * t, whole, **style.GUIDE)
     length = max(reach / half, 0.01)  # never less than a dot
-    ax.plot(0.42 + 0.16 * t * length, height(piece), **bold)
+    ax.plot(0.42 + 0.16 * t * length, piece, color=style.BLUE, lw=3.5, solid_capstyle="round")
     ax.text(0.6, 0.885, "σ in use", color=style.BLUE, va="center")
 
 
@@ -102,7 +96,6 @@ def _piece_in_use(ax: Axes, sigma: lc.Activation, x0: float, reach: float) -> No
     fourth=Switch(RIDGES[3]),
 )
 def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourth: bool) -> str:
-    """The four neurons of the product gate, apart and added up."""
     on = np.array([first, second, third, fourth])
     ax = view.panel(
         "Four ridges, from above",
@@ -110,7 +103,7 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
         "switched off are grey.",
         **BLANK,
     )
-    net = _gate((1, 1), lam=lam)
+    net = lc.gate((1, 1), lam=lam)
     _from_above(ax, net, on)
 
     u, v = plots.square()
@@ -119,7 +112,7 @@ def ridges(view: View, lam: float, first: bool, second: bool, third: bool, fourt
     title = ["No neuron", "One ridge", "The sum of two", "The sum of three", "All four"][on.sum()]
     alt = "The sum of the ridges that are switched on, against the dashed rim of the saddle uv."
     ax = view.panel(title, alt=alt, **BLANK)
-    plots.surface(ax, total, limit, ghost=u * v, scale=_both_ways(limit))
+    plots.surface(ax, total, limit, ghost=u * v, scale=_minus_plus(limit))
     distance = np.abs(total - u * v).max()
     if distance < 0.05:
         view.success("That is the saddle.")
@@ -132,7 +125,7 @@ def _shares(net: lc.Network, points: Floats) -> Floats:
     return weights[0] * (net.activation(points @ W.T + b) - net.activation(b))
 
 
-def _from_above(ax: Axes, net: lc.Network, on: NDArray[np.bool_]) -> None:
+def _from_above(ax: Axes, net: lc.Network, on: np.ndarray) -> None:
     """The unit box four times, in diagonal stripes coloured by one neuron's height."""
     t = np.linspace(-2, 2, 15)
     ends = np.stack([t + 1, t - 1], axis=-1).clip(-1, 1)  # where u + v = t meets the rim
@@ -158,12 +151,11 @@ def _from_above(ax: Axes, net: lc.Network, on: NDArray[np.bool_]) -> None:
     printed={"reveal": True, "lam": 1e-4},
     bits=Choice("arithmetic", {"float64": 53, "float32": 24}),
     reveal=Switch("show every λ"),
-    lam=Slider("scale λ", HUNTED, start=0.1),
+    lam=Slider("scale λ", SCALES, start=0.1),
 )
 def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
-    """Hunt by hand for the best λ."""
-    errors = {scale: gate_errors(scale, x0=1, bits=bits) for scale in HUNTED}
-    sizes = {scale: abs(errors[scale]).max() for scale in HUNTED}
+    errors = {scale: gate_errors(scale, x0=1, bits=bits) for scale in SCALES}
+    sizes = {scale: abs(errors[scale]).max() for scale in SCALES}
     error, least = sizes[lam], min(sizes.values())
     alt = f"A map of the error over the unit box, whose largest size is {number(error)}."
     plots.heatmap_panel(view, "The error N(u, v) − uv", alt, errors[lam] / error, unit="E")
@@ -176,7 +168,7 @@ def hunt(view: View, bits: int, reveal: bool, lam: float) -> str:
     )
     ax.axhline(2 * least, label="get below this", **style.TOLERANCE)
     if reveal:
-        ax.plot(HUNTED, list(sizes.values()), **style.ERROR, marker=".")
+        ax.plot(SCALES, list(sizes.values()), **style.ERROR, marker=".")
     ax.plot(lam, error, **style.HERE)
     readout = f"λ = {number(lam)} · measured error {number(error)}"
     if error < 2 * least:

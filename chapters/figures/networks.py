@@ -57,7 +57,7 @@ def two_squares(view: View, R: float, eps: float) -> str:
     ]:
         error, title = net(x) - x**2, f"{name}: {net.neurons} neurons"
         alt = f"{shape} stays between −ε and ε: the error of the {name} network."
-        legend = {"N(x) − x²": style.ERROR}
+        legend = {"N(x) − x²": style.ERROR, "tolerance": style.TOLERANCE}
         ax = plots.tolerance_panel(view, title, alt, symmetric("x", "R"), legend=legend)
         ax.plot(x / R, error / eps, color=style.VERMILION, linewidth=min(2, 0.3 + 20 / net.neurons))
         readout.append(f"{title}, error {style.number(abs(error).max(), 3)}")

@@ -15,7 +15,7 @@ FLAT_POINT = float(np.arctanh(np.sqrt(2 / 3)))  # where the fourth derivative of
 DOTS: style.Line = {"color": style.VERMILION, "linestyle": "none", "marker": "o", "markersize": 3}
 
 
-def _worst(lams: Floats, **options: Any) -> list[float]:
+def _errors(lams: Floats, **options: Any) -> list[float]:
     return [np.abs(gate_errors(lam, points=30, **options)).max() for lam in lams]
 
 
@@ -49,7 +49,7 @@ def valley(view: View) -> None:
     )
     parts = np.array([lc.gate_error((1, 1), lam=lam, R=1, x0=1) for lam in lams])
     ax.plot(lams, parts, **style.GUIDE)
-    ax.plot(lams, _worst(lams, x0=1), label="measured", zorder=3, **DOTS)
+    ax.plot(lams, _errors(lams, x0=1), label="measured", zorder=3, **DOTS)
     ax.plot(lams, parts.sum(axis=1), label="proved bound", **style.BOUND)
     ax.text(4e-7, 0.2, "rounding")
     ax.text(3e-2, 5e-3, "truncation", ha="right")
@@ -62,7 +62,7 @@ SCALES = np.logspace(-11, 0, 111)
 @cache
 def _softplus_valley(R: float) -> tuple[list[float], Floats]:
     """The measured error and the proved bound at each of SCALES."""
-    measured, bounds = _worst(SCALES, R=R, **SOFTPLUS_GATE), np.full(len(SCALES), np.inf)
+    measured, bounds = _errors(SCALES, R=R, **SOFTPLUS_GATE), np.full(len(SCALES), np.inf)
     hopeful = np.less(measured, 0.1)  # elsewhere no ε on offer is met, and proofs are slowest
     bounds[hopeful] = _bounds(SCALES[hopeful], R=R, **SOFTPLUS_GATE)
     return measured, bounds
@@ -115,8 +115,8 @@ def base_points(view: View) -> None:
         x=LogAxis(1e-6, 1e-1, "scale λ", [1e-6, 1e-4, 1e-2]),
         y=error,
     )
-    ax.plot(lams, _worst(lams, x0=1), label="x₀ = 1", **DOTS)
-    ax.plot(lams, _worst(lams, x0=FLAT_POINT), "s", label="σ₄ = 0", color=style.BLUE, markersize=3)
+    ax.plot(lams, _errors(lams, x0=1), label="x₀ = 1", **DOTS)
+    ax.plot(lams, _errors(lams, x0=FLAT_POINT), "s", label="σ₄ = 0", color=style.BLUE, markersize=3)
 
     ax = view.panel(
         "Every base point",
@@ -154,6 +154,6 @@ def precisions(view: View) -> None:
         gate: dict[str, Any] = {"R": 1, "x0": FLAT_POINT, "bits": bits}
         ax.plot(lams, _bounds(lams, **gate), **style.tinted(style.BOUND, colour))
         if bits <= 53:
-            errors = np.array(_worst(lams, **gate))
+            errors = np.array(_errors(lams, **gate))
             ax.plot(lams[errors < 1e2], errors[errors < 1e2], **style.tinted(DOTS, colour))
         ax.text(*spot, name)

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 import lecture_code as lc
-from lecture_code.explore import Axis, Choice, Slider, View, explorer, figure, plots, style
+from lecture_code.explore import Axis, Choice, LogAxis, Slider, View, explorer, figure, plots, style
 from lecture_code.explore.diagram import draw_network
 from lecture_code.explore.plots import BLANK, Floats
 
@@ -57,22 +56,6 @@ def _monomial(term: tuple[int, ...]) -> str:
     return "".join(x + (style.superscript(r) if r > 1 else "") for x, r in powers.items()) or "1"
 
 
-def _draw_terms(ax: Axes, totals: dict[tuple[int, ...], int]) -> None:
-    """A tile for each term, by degree, lit when its signs do not cancel."""
-    tiles, corners = [], np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    # One row for degrees 0 and 1, one for degree 2, and two for degree 3.
-    for y, count in [(0.875, 4), (0.625, 6), (0.375, 5), (0.125, 5)]:
-        width = 1 / max(5, count)
-        xs = 0.5 + width * (np.arange(count) - (count - 1) / 2)
-        tiles += [(x, y) + corners * (0.47 * width, 0.11) for x in xs]
-    looks = [WANTED if term == PRODUCT else SURVIVES if totals[term] else GONE for term in TERMS]
-    (fills, inks), middles = zip(*looks, strict=True), np.mean(tiles, axis=1)
-    ax.add_collection(PolyCollection(tiles, fc=fills), autolim=False)
-    tallies = [f"{total:+}".replace("-", "−") if total else "0" for total in totals.values()]
-    plots.labels(ax, middles + np.array([0, 0.04]), [_monomial(term) for term in TERMS], inks)
-    plots.labels(ax, middles - np.array([0, 0.05]), tallies, inks)
-
-
 @explorer(
     caption="The Taylor terms of degree at most 3, as the neurons are switched on. Each neuron "
     "adds +1 or −1 to the tally of each term; a term with tally 0 has cancelled.",
@@ -87,35 +70,49 @@ def taylor_terms(view: View, on: int) -> str:
     ax = view.panel("The gate", alt=f"Eight hidden neurons, with {on} switched on.", **BLANK)
     net = lc.Network([(SIGNS, np.zeros(8)), ([SIGNS.prod(axis=1)], [0])], "tanh")
     draw_network(ax, net, inputs=INPUTS, output="N", lit=range(on))
+
     remaining = ", ".join(unwanted) or "none"
     alt = f"Twenty Taylor terms. Besides the product, these remain: {remaining}."
-    _draw_terms(view.panel("Which terms survive", alt=alt, **BLANK), totals)
+    ax = view.panel("Which terms survive", alt=alt, **BLANK)
+    tiles, corners = [], np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    # A tile for each term: one row for degrees 0 and 1, one for degree 2, and two for degree 3.
+    for y, count in [(0.875, 4), (0.625, 6), (0.375, 5), (0.125, 5)]:
+        width = 1 / max(5, count)
+        xs = 0.5 + width * (np.arange(count) - (count - 1) / 2)
+        tiles += [(x, y) + corners * (0.47 * width, 0.11) for x in xs]
+    looks = [WANTED if term == PRODUCT else SURVIVES if totals[term] else GONE for term in TERMS]
+    (fills, inks), middles = zip(*looks, strict=True), np.mean(tiles, axis=1)
+    ax.add_collection(PolyCollection(tiles, fc=fills), autolim=False)
+    tallies = [f"{total:+}".replace("-", "−") if total else "0" for total in totals.values()]
+    plots.labels(ax, middles + np.array([0, 0.04]), [_monomial(term) for term in TERMS], inks)
+    plots.labels(ax, middles - np.array([0, 0.05]), tallies, inks)
     if not unwanted:
         view.success("Only the product is left.")
     return f"newest neuron {_as_text(S[-1])} · unwanted terms left: {len(unwanted)}"
 
 
 # The next chapter's explorers share this slider, and the three functions below.
-DIGITS = (1, 3, 5, 7, 9)
-TICKS = {k: f"10{style.superscript(-k)}" for k in DIGITS}
-EPS_SLIDER = Slider("tolerance ε", {text: 10.0**-k for k, text in TICKS.items()})
+TOLERANCES = {"10⁻¹": 1e-1, "10⁻³": 1e-3, "10⁻⁵": 1e-5, "10⁻⁷": 1e-7, "10⁻⁹": 1e-9}
+EPS_SLIDER = Slider("tolerance ε", TOLERANCES)
 
 
 def error_panel(view: View, title: str, t: Floats, error: Floats, xlabel: str) -> None:
     """Draw an error, given in units of ε, between the two lines that it must not cross."""
     alt = "The error is largest near the edge of the box, and stays between −ε and ε."
-    ax = plots.tolerance_panel(view, title, alt, Axis(t[0], t[-1], xlabel))
-    ax.plot(t, error, label="error", **style.ERROR)
+    legend = {"error": style.ERROR, "tolerance": style.TOLERANCE}
+    ax = plots.tolerance_panel(view, title, alt, Axis(t[0], t[-1], xlabel), legend=legend)
+    ax.plot(t, error, **style.ERROR)
 
 
 def bits_panel(view: View, build: Callable[..., lc.Network], eps: float) -> None:
     """Draw the precision that `build` takes at each tolerance, and mark the one chosen."""
     alt = "The bits needed climb above the 53 of float64 as ε shrinks."
-    tolerances = Axis(DIGITS[0] - 0.5, DIGITS[-1] + 0.5, "tolerance ε", TICKS)
-    ax = view.panel("Bits in each weight", alt=alt, x=tolerances, y=Axis(0, 200))
-    ax.plot(DIGITS, [build(eps=10.0**-k).bits for k in DIGITS], label="bits used", **style.NETWORK)
+    stops = EPS_SLIDER.values
+    across = LogAxis(stops[0] * 3, stops[-1] / 3, "tolerance ε", stops)
+    ax = view.panel("Bits in each weight", alt=alt, x=across, y=Axis(0, 200))
+    ax.plot(stops, [build(eps=stop).bits for stop in stops], label="bits used", **style.NETWORK)
     ax.axhline(53, label="float64", **style.TARGET)
-    ax.plot(-np.log10(eps), build(eps=eps).bits, **style.HERE)
+    ax.plot(eps, build(eps=eps).bits, **style.HERE)
 
 
 def readout(net: lc.Network, error: Floats) -> str:

@@ -9,11 +9,7 @@ import lecture_code as lc
 from lecture_code.explore import LogAxis, Slider, View, explorer, figure, style
 
 TOLERANCES = [10.0**-k for k in range(1, 7)]
-
-
-@cache
-def _total_weight(eps: float, R: float) -> float:
-    return float(abs(lc.multiply(eps=eps, R=R).layers[-1][0]).sum())
+_multiply = cache(lc.multiply)
 
 
 @explorer(
@@ -30,8 +26,9 @@ def price_of_accuracy(view: View, R: float, eps: float) -> str:
         y=LogAxis(1, 1e7),
         size=style.WIDE,
     )
-    ax.plot(TOLERANCES, [_total_weight(e, R) for e in TOLERANCES], **style.NETWORK)
-    weight = _total_weight(eps, R)
+    weights = [abs(_multiply(eps=e, R=R).layers[-1][0]).sum() for e in TOLERANCES]
+    ax.plot(TOLERANCES, weights, **style.NETWORK)
+    weight = weights[TOLERANCES.index(eps)]
     ax.plot(eps, weight, **style.HERE)
     noise = style.number(eps / weight)
     return f"Σ|w| = {style.number(weight)} · noise of {noise} in each neuron can add ε to the error"

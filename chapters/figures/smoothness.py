@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 from flint import acb, arb
-from numpy.polynomial import Chebyshev
-from numpy.polynomial.chebyshev import chebpts2
+from numpy.polynomial.chebyshev import Chebyshev, chebpts2
 
 from lecture_code import polynomial, smoothness
 from lecture_code.explore import Choice, Function, Slider, View, explorer, figure, plots, style
@@ -39,8 +38,7 @@ def jackson_average(view: View, f: Target, q: int) -> str:
     kernel = (2 * np.cos(np.outer(t, np.arange(q + 1))) @ smoothness.damping(q) - 1) / (2 * np.pi)
     alt = "A hump at zero, with an area of one, and almost nothing on either side."
     ax = view.panel("The kernel K", alt=alt, x=symmetric("angle t", "π"), y=Axis(0, 4.6))
-    ax.fill_between(X, kernel, label="area 1", color=style.SKY, linewidth=0)
-    ax.plot(X, kernel, color=style.BLUE, linewidth=1.2)
+    ax.fill_between(X, kernel, label="area 1", facecolor=style.SKY, edgecolor=style.BLUE)
     target, values = f(X), smoothness.jackson(f, q)(X)
     alt = "The function, dashed, and a polynomial that rounds off its corners."
     ax = plots.target_panel(view, f"The average, of degree {q}", alt, X, target)
@@ -166,8 +164,7 @@ def hidden_message(view: View, r: int, q: int) -> str:
     ax.fill_between(X, heights - 1, heights + 1, label="within ε", color=style.BAND, linewidth=0)
     ax.axhline(0, **style.GUIDE)
     ax.plot(centres, signs, **DOT)
-    for centre, bit in zip(centres, BITS, strict=False):
-        ax.text(centre, 2.2, bit, ha="center")
+    plots.labels(ax, [(centre, 2.35) for centre in centres], BITS[:q], style.INK)
     ax = view.panel(
         "Bits that some f needs",
         alt="Three straight lines on logarithmic axes. The smoother the class, the more slowly "

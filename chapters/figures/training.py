@@ -70,7 +70,7 @@ def training_run(view: View, seed: int, steps: int) -> str:
         "The four biases",
         alt="Four curves wander as the steps go by, and then settle at or near marked levels.",
         x=LogAxis(1, 4000, "steps", [1, 10, 1e2, 1e3]),
-        y=Axis(0, 3.1, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2"}),
+        y=Axis(0, 3.1, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2", 3: "3"}),
         grid=True,
     )
     for biases, colour in zip(neurons[: now + 1, :, 2].T, style.SERIES, strict=False):
@@ -111,7 +111,7 @@ OPTIMISERS = {"descent": style.ORANGE, "Levenberg–M.": style.BLUE}
 
 
 @cache
-def _both(f: Target) -> tuple[Floats, list[Floats]]:
+def _optimised(f: Target) -> tuple[Floats, list[Floats]]:
     """f, scaled to size 1, and the residuals along the path of each optimiser."""
     fit = Fit([1, 4, 1], TANH, LINE[:, None], f(LINE) / (abs(f(LINE)).max() or 1))
     start = random_start(fit.sizes, np.random.default_rng(0))
@@ -126,7 +126,7 @@ def _both(f: Target) -> tuple[Floats, list[Floats]]:
     steps=Slider("steps", [1, 10, 100, 1000, 3000], start=1000),
 )
 def two_optimisers(view: View, f: Target, steps: int) -> str:
-    (target, residuals), now = _both(f), np.searchsorted(KEPT, steps)
+    (target, residuals), now = _optimised(f), np.searchsorted(KEPT, steps)
     errors = np.sqrt(np.mean(np.square(residuals), axis=2))
     alt = "A dashed target, scaled to size 1, and the two networks that are chasing it."
     height = around([target, *(target + r[now] for r in residuals)])
@@ -148,12 +148,11 @@ def two_optimisers(view: View, f: Target, steps: int) -> str:
 
 TOLERANCES = {"10⁻¹": 1e-1, "10⁻²": 1e-2, "10⁻³": 1e-3, "10⁻⁴": 1e-4}
 GOALS: dict[str, Target] = {"uv": np.multiply, "sin 3x": lambda x: np.sin(3 * x), "|x|": np.abs}
-COUNTED: dict[str, style.Line] = {
+COUNT_LINES: dict[str, style.Line] = {
     "promised": style.BOUND | {"marker": "s", "markersize": 13, "fillstyle": "none"},
     "depth 1": style.POLYNOMIAL | {"marker": "o", "markersize": 9},
     "depth 2": style.NETWORK | {"marker": "o", "markersize": 4, "linewidth": 1.2},
-    "needed": style.TOLERANCE
-    | {"marker": "_", "markersize": 24, "markeredgewidth": 2, "zorder": 1.9},
+    "needed": dict(style.TOLERANCE, marker="_", markersize=24, markeredgewidth=2, zorder=1.9),
 }
 
 
@@ -183,11 +182,12 @@ def fewest_neurons(view: View, f: Target, eps: float) -> str:
     y = LogAxis(1, 1e5, ticks=in_full(1, 10, 100, 1000, 10_000))
     far = view.panel("Beside the theorems", alt=alt, x=x, y=y)
     so_far = [stop for stop in TOLERANCES.values() if stop >= eps]
-    rows = dict(zip(COUNTED, np.transpose([_counts(f, stop) for stop in so_far]), strict=False))
+    rows = dict(zip(COUNT_LINES, np.transpose([_counts(f, stop) for stop in so_far]), strict=False))
     for name, row in rows.items():
-        if found := name.startswith("depth"):
-            close.plot(so_far, row, label=name, **COUNTED[name])
-        far.plot(so_far, row, label=None if found else name, **COUNTED[name])
+        found = name.startswith("depth")
+        if found:
+            close.plot(so_far, row, label=name, **COUNT_LINES[name])
+        far.plot(so_far, row, label=None if found else name, **COUNT_LINES[name])
     return " · ".join(f"{name}: {row[-1]:,}" for name, row in rows.items())
 
 
@@ -197,7 +197,7 @@ RACE_STEPS = np.array([1, 2, 3, 5, 7, *range(10, 101, 5)])
 
 
 @cache
-def _raced(low: int, n: int, widths: tuple[int, ...], seed: int) -> tuple[Floats, Floats]:
+def _trained(low: int, n: int, widths: tuple[int, ...], seed: int) -> tuple[Floats, Floats]:
     """The product at fresh points of [low, low + 2]ⁿ, and the network's values as it is trained."""
     X = np.random.default_rng(0).uniform(-1, 1, (4000, n))
     y = (X + low + 1).prod(axis=1)
@@ -222,7 +222,7 @@ def shallow_or_deep(view: View, low: int, n: int) -> str:
         x=Axis(0, 104, "steps", [0, 50, 100]),
         y=LogAxis(5e-4, 12, ticks=[1e-3, 1e-2, 1e-1, 1, 10]),
     )
-    target = _raced(low, n, SHAPES[0][1], 0)[0]
+    target = _trained(low, n, SHAPES[0][1], 0)[0]
     reach = float(f"{np.quantile(abs(target), 0.99):.0e}")
     span = (1.2 * low - 0.15) * reach, 1.35 * reach
     ticks = {t * reach: style.number(t * reach) for t in (low, 0, 1)}
@@ -236,7 +236,7 @@ def shallow_or_deep(view: View, low: int, n: int) -> str:
     )
     readout = "constant 1"
     for name, widths, colour, size in SHAPES:
-        values = np.array([_raced(low, n, widths, seed)[1] for seed in range(2)])
+        values = np.array([_trained(low, n, widths, seed)[1] for seed in range(2)])
         scores = np.sqrt(np.mean((values - target) ** 2, axis=2)) / target.std()
         plots.curves(learning, RACE_STEPS, scores, label=name, color=colour, linewidth=1.6)
         best = values[scores[:, -1].argmin(), -1]

@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import lecture_code as lc
@@ -34,6 +35,14 @@ def test_the_width_gap_reports_the_corollarys_bound(R, digits):
     n = max(range(3, 21), key=bound)
     readout = lc.explore.width_gap(R=R, eps=10.0**-digits).frame().readout
     assert f"{n} factors: at least {bound(n):,} needed · {2 ** (n - 1):,} are enough" in readout
+
+
+def test_stones_minimum_calls_its_sampled_errors_measured():
+    # The lines through −1, 0 and 1 are all one line, since the target is odd.
+    x = np.linspace(-1, 1, 10_001)
+    gap = style.number(0.6 * (np.sin(4 * x) - np.sin(4) * x).max())
+    readout = lc.explore.stone_scissors(count=3).frame().readout
+    assert readout == f"measured error of the minimum: {gap} too low · {gap} too high"
 
 
 def test_on_paper_puzzles_are_solved():
