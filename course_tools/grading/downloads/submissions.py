@@ -66,7 +66,7 @@ def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
 def open_submissions(source: Path, leave_out: Path) -> Iterator[list[Submission]]:
     """Every student in a folder or zip. The folder `leave_out` is not searched."""
     if source.is_dir():
-        yield _by_student(list(_walk(source, leave_out.resolve())), is_zipped=False)
+        yield _by_student(list(walk(source, leave_out.resolve())), is_zipped=False)
         return
     try:
         archive = ZipFile(source, metadata_encoding="utf-8")
@@ -76,11 +76,6 @@ def open_submissions(source: Path, leave_out: Path) -> Iterator[list[Submission]
         raise ValueError(f"The names in {source} are not UTF-8. Unzip it first.") from None
     with archive:
         yield _by_student(_unwrapped(list(_members(archive)), source.stem), is_zipped=True)
-
-
-def read_folder(folder: Path) -> dict[str, bytes]:
-    """The files of one student, who has a folder to themselves."""
-    return read_files(_walk(folder, None))
 
 
 def _read(entry: Entry, files: dict[str, bytes]) -> bytes:
@@ -118,7 +113,7 @@ def _members(archive: ZipFile) -> Iterator[Entry]:
             yield Entry(path, partial(archive.open, member), dated)
 
 
-def _walk(folder: Path, leave_out: Path | None, prefix: str = "") -> Iterator[Entry]:
+def walk(folder: Path, leave_out: Path | None = None, prefix: str = "") -> Iterator[Entry]:
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if _is_clutter(path.name) or path.resolve() == leave_out:
             continue
@@ -128,7 +123,7 @@ def _walk(folder: Path, leave_out: Path | None, prefix: str = "") -> Iterator[En
             yield entry
         elif os.access(path, os.R_OK | os.X_OK):
             yield entry._replace(path=f"{name}/")
-            yield from _walk(path, leave_out, f"{name}/")
+            yield from walk(path, leave_out, f"{name}/")
         else:  # Opening this fails, so the student is held.
             yield entry._replace(path=f"{name}/the folder")
 

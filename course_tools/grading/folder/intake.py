@@ -131,7 +131,7 @@ def _resembles(new: Submission, them: Student, receipt: Receipt | None, common: 
 
 
 def _corrects(student: Student, stored: Student) -> bool:
-    """Format 1 holds the group lab_2 as user 2, and ada_2027_01_15 as user 2027."""
+    """Whether `stored` misread this name, as format 1 took the group lab_2 for user 2."""
     return f"{student.name}_".startswith(f"{stored.name}_{stored.id}_")
 
 

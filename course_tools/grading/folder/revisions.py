@@ -101,7 +101,7 @@ class History:
         return [older[-1].entry, *own, *(one.given for one in older)]
 
     def merge(self, given: Entry, source: Source) -> None:
-        """Take what a row changed. An overruled row is only remembered, so it is not news again."""
+        """Take what a row changed. An overruled row is only recorded, so it never counts later."""
         if source.settles and not self.is_settled:
             # It is taken whole, unless it was taken before and its copy has only been saved again.
             if all((one.given, one.source) != (given, source) for one in self.revisions):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from course_tools.grading.downloads.submissions import read_folder
+from course_tools.grading.downloads.submissions import read_files, walk
 from course_tools.grading.marking import mark_files
 from course_tools.grading.records import Held, Record
 from course_tools.grading.running.sandbox import Sandbox
@@ -17,7 +17,7 @@ HELD = "NOT MARKED"
 def main(root: Path, set_name: str, seconds: float, megabytes: int) -> None:
     problems, seed = problem_set(set_name), (root / "source/seed").read_text().strip()
     try:
-        files = read_folder(root / "submission")
+        files = read_files(walk(root / "submission"))
         record = mark_files(problems, seed, files, Sandbox("unprivileged", seconds, megabytes))
     except Held as reason:
         record = Record(held=str(reason))
