@@ -68,12 +68,7 @@ class HandMarks:
             rows[student.key, question] = [
                 *(student.name, student.id, question, numeral(settings.points[question])),
                 *(numeral(hand.award.mark), hand.comment, hand.note),
-                *(
-                    student.key,
-                    one.receipt.digest,
-                    str(FORMAT),
-                    history.latest.name,
-                ),
+                *(student.key, one.receipt.digest, str(FORMAT), history.latest.name),
             ]
         content = self.sheet.rewritten(rows)
         is_as_written = self.path.exists() and self.path.read_bytes() == content
