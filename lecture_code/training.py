@@ -104,7 +104,7 @@ def levenberg_marquardt(fit: Fit, theta: np.ndarray, mu: float = 1) -> Iterator[
     while mu < 1e30:
         B, h = A + mu * identity, 0 * theta
         with suppress(np.linalg.LinAlgError):  # μ may be lost in rounding
-            h = -np.linalg.solve(B, J.T @ r)  # then again, for the bend
+            h = -np.linalg.solve(B, J.T @ r)  # a first try, corrected below
             h = -np.linalg.solve(B, J.T @ (fit.residuals(theta + h) - J @ h))
         trial = theta + h
         new = fit.residuals(trial)

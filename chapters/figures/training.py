@@ -68,7 +68,7 @@ def training_run(view: View, seed: int, steps: int) -> str:
 
     ax = view.panel(
         "The four biases",
-        alt="Four curves wander as the steps go by, and then settle at or near marked levels.",
+        alt="Four curves wander as the steps go by. At least two then settle at a marked level.",
         x=LogAxis(1, 4000, "steps", [1, 10, 1e2, 1e3]),
         y=Axis(0, 3.1, ticks={0: "0", INFLECTION: "0.658", BASE_POINT: "1.146", 2: "2", 3: "3"}),
         grid=True,
