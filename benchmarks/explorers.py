@@ -135,7 +135,9 @@ def measure(names: Sequence[str] = ()) -> Iterator[Ratio]:
             continue
         with contextlib.redirect_stdout(io.StringIO()) as shown:
             controls = list(explorer.controls.values())
-            ours = ExplorerWidget(explorer.frame, controls, explorer.start, "").inputs
+            ours = ExplorerWidget(
+                explorer.frame, controls, explorer.start, explorer.frame(), ""
+            ).inputs
             theirs = _with_interact(explorer)
             moves = list(_walk(explorer))
             _seconds(theirs, moves)  # untimed: it fills the library's caches, for both sides

@@ -95,7 +95,8 @@ class Explorer:
         if self.controls and not os.environ.get(STILLS_ONLY):
             from lecture_code.explore.widget import ExplorerWidget
 
-            widget = ExplorerWidget(self.frame, [*self.controls.values()], self.start, self.caption)
+            controls = list(self.controls.values())
+            widget = ExplorerWidget(self.frame, controls, self.start, frame, self.caption)
             data["text/html"] = widget.display_above(data["image/png"], metadata["image/png"])
         return data, metadata
 

@@ -21,12 +21,17 @@ HIDE_DEAD_WIDGET = (
 
 
 class ExplorerWidget(widgets.VBox):
-    """Shows the frame that `draw` gives for `start`, and another whenever a control moves."""
+    """Shows `frame`, which is that of `start`, and calls `draw` whenever a control moves."""
 
     def __init__(
-        self, draw: Callable[[State], Frame], controls: list[Control], start: State, caption: str
+        self,
+        draw: Callable[[State], Frame],
+        controls: list[Control],
+        start: State,
+        frame: Frame,
+        caption: str,
     ) -> None:
-        self.draw, frame = draw, draw(start)
+        self.draw = draw
         stops = zip(controls, start, strict=True)
         self.inputs = [_input(control, position) for control, position in stops]
         self.images = [

@@ -176,8 +176,18 @@ def test_a_notebook_gets_a_widget_and_then_a_still_that_needs_no_kernel(monkeypa
     assert len(shown) == 1
 
 
+def test_showing_an_explorer_draws_it_once(monkeypatch):
+    monkeypatch.delenv("LECTURE_CODE_STILLS", raising=False)
+    shown, draws = line(), []
+    shown.draw = lambda view, **stops: draws.append(stops) or line.draw(view, **stops)
+    data, _ = shown._repr_mimebundle_()
+    assert "explorer-still" in data["text/html"] and len(draws) == 1
+
+
 def test_the_widget_follows_its_controls_and_owns_up_to_a_failure():
-    widget = ExplorerWidget(line.frame, [*line.controls.values()], line.start, line.caption)
+    widget = ExplorerWidget(
+        line.frame, [*line.controls.values()], line.start, line.frame(), line.caption
+    )
     before = widget.images[0].value
     widget.inputs[1].label = "up"
     assert widget.images[0].value != before

@@ -44,7 +44,7 @@ def test_each_explorer_draws_it_and_the_site_keeps_the_still(name, key, f):
     mine = theirs(**{key: f})
     frame = mine.frame()
     assert frame.pictures != theirs.frame().pictures
-    widget = ExplorerWidget(mine.frame, [*mine.controls.values()], mine.start, "")
+    widget = ExplorerWidget(mine.frame, [*mine.controls.values()], mine.start, frame, "")
     assert widget.inputs[list(mine.controls).index(key)].label == "your own"
     assert EXPLORER_TEXT.fullmatch(repr(theirs)) and not EXPLORER_TEXT.fullmatch(repr(mine))
 
