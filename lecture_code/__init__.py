@@ -81,7 +81,7 @@ _NAMES_BY_MODULE = {
     "lecture_engine.formulas.formulas": ("Formula",),
 }
 
-# Files from version 0.3 look for `Plan`, and for those last three, in modules that are gone.
+# Version 0.3's pickles and notebooks look in these modules for `Plan` and the engine's names above.
 for _gone in "proofs.plans", "support", "support.formulas", "support.optimiser", "support.pytorch":
     sys.modules[f"{__name__}.{_gone}"] = sys.modules[__name__]
 

@@ -59,7 +59,10 @@ def _marked(result: Result) -> Marked:
 
 
 def _notes(work: Work, failures: list[Failure], is_held: bool) -> list[tuple[str, str]]:
-    """Where each cell stopped, and why. Cells that ran for the student count only if `is_held`."""
+    """Where each cell stopped, and why.
+
+    A cell that ran without an error in the student's saved notebook is listed only if `is_held`.
+    """
     ran_well = {cell.source for cell in work.notebook.code if cell.ran_well and not is_held}
     failures = [one for one in failures if one.cell not in ran_well]
     lines = [((one.line or one.cell).strip(), one.reason) for one in failures[:_MOST_NOTES]]

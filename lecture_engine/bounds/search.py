@@ -44,7 +44,7 @@ class ScaleSearch:
         scales: dict[object, arb] = {}
         for layer in circuit.layers:
             first: dict[object, int] = {}  # like gates on like inputs are proved once
-            alike = [first.setdefault(_job(gate, values), j) for gate, j in layer.items()]
+            alike = [first.setdefault(_error_key(gate, values), j) for gate, j in layer.items()]
             gates, done = list(layer), {}
             for j in first.values():
                 gate = gates[j]
@@ -134,7 +134,7 @@ class FoldSearch(ScaleSearch):
         return bisect_left(range(1, folds), True, key=too_large) if too_large(folds) else folds
 
 
-def _job(gate: Gate, values: list[HeldValue]) -> object:
+def _error_key(gate: Gate, values: list[HeldValue]) -> object:
     """All that a gate's errors depend on."""
     return gate.kind, gate.terms, *(tuple((c, values[j]) for c, j in y) for y in gate.inputs)
 

@@ -15,7 +15,10 @@ from lecture_code.problems.mistakes import HINTS
 
 
 def publish(hand_marks: HandMarks) -> None:
-    """Write everything afresh, and add to the notices. So any command mends an interruption."""
+    """Write every sheet and page afresh, and add to `hand_marks.notices`.
+
+    Every command ends with this, so the next one mends whatever an interrupted one left.
+    """
     folder, standings, out = hand_marks.folder, hand_marks.standings, hand_marks.folder.path
     pages, notices = Pages(folder), hand_marks.notices
     notices += typesetting_notices()

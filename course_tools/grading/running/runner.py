@@ -76,7 +76,7 @@ class Runner:
 
     def run(self, cells: list[str], cases: dict[str, list[Case]], forgiving: bool = False) -> None:
         """Run the cells afresh, and call the answers that have `cases`."""
-        cases = json.loads(json.dumps(cases))  # NumPy's floats could not be unpickled there.
+        cases = json.loads(json.dumps(cases))  # The job is read before NumPy can be imported.
         job = self.job | {"cells": cells, "cases": cases, "forgiving": forgiving, "stopped": []}
         calls: dict[str, list[Call]] = {name: [] for name in cases}
         self.failures, is_done = {}, False
